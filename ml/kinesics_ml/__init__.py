@@ -1,0 +1,1 @@
+"""The science of Kinesics, as a plain library."""

@@ -1,0 +1,1 @@
+"""Agreement, codebooks, code suggestions and the choice of a gesture set."""

@@ -1,0 +1,1 @@
+"""Features, networks, decoding, recipes and streaming."""

@@ -1,0 +1,1 @@
+"""Recordings: what they are, and how they are read and simulated."""

@@ -1,0 +1,1 @@
+"""The training loop, pseudo-label rounds and calibration."""

@@ -1,0 +1,1 @@
+"""The Kinesics site, its API and the `kinesics` command."""

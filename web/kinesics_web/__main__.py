@@ -1,0 +1,3 @@
+from kinesics_web.cli import main
+
+main()

@@ -1,0 +1,5 @@
+"""Commands for elicitation tables."""
+
+import typer
+
+commands = typer.Typer()

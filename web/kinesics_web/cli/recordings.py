@@ -1,0 +1,5 @@
+"""Commands for recordings."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands that run the site."""
+
+import typer
+
+commands = typer.Typer()

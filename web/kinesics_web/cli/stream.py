@@ -1,0 +1,5 @@
+"""The command that acts as a device."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,1 @@
+"""Celery tasks: claim a job, call the library, store the result."""
