@@ -28,6 +28,7 @@ class Entry:
 class Dataset:
     name: str
     entries: tuple[Entry, ...]
+    problems: tuple[str, ...] = ()  # what was left out in reading it, each with its file and line; show them
 
     def select(self, split: Split | None = None, participant: str | None = None) -> tuple[Entry, ...]:
         return tuple(
