@@ -1,0 +1,91 @@
+// <job-progress job="12" controls log then="reload|open">. Each update bubbles up as a "job" event.
+import { render } from "preact";
+import { api, explain } from "../shell/api";
+import { toast } from "../shell/toast";
+import { followJob, type Job } from "./follow";
+
+const BADGES = {
+  queued: ["Waiting for a worker", ""],
+  running: ["Running", "accent"],
+  done: ["Done", "good"],
+  failed: ["Failed", "bad"],
+  cancelled: ["Cancelled", ""],
+} as const;
+
+function timeLeft(seconds: number): string {
+  return seconds < 90
+    ? `about ${Math.max(1, Math.round(seconds))} s left`
+    : `about ${Math.round(seconds / 60)} min left`;
+}
+
+class JobProgress extends HTMLElement {
+  connectedCallback(): void {
+    this.follow().catch((error) => toast(explain(error), "error"));
+  }
+
+  private async follow(): Promise<void> {
+    const job = await followJob(this.getAttribute("job") ?? "", (update) => this.show(update));
+    if (job.state !== "done") return;
+    if (this.getAttribute("then") === "reload") location.reload();
+    if (this.getAttribute("then") === "open" && job.result_url) location.replace(job.result_url);
+  }
+
+  private async act(job: Job, action: "cancel" | "retry"): Promise<void> {
+    try {
+      this.show(await api<Job>("POST", `/api/jobs/${job.id}/${action}/`));
+      if (action === "retry") await this.follow();
+    } catch (error) {
+      toast(explain(error), "error");
+    }
+  }
+
+  private show(job: Job): void {
+    const [name, tone] = BADGES[job.state];
+    const controls = this.hasAttribute("controls");
+    render(
+      <div class="stack tight">
+        <div class="row spread">
+          <p class="row">
+            <span class={`badge ${tone}`} role="status">
+              {job.cancel_requested && !job.ended ? "Stopping" : name}
+            </span>
+            {job.state !== "failed" && <span>{job.message}</span>}
+          </p>
+          <p class="row">
+            {job.state === "running" && (
+              <span class="muted">
+                {Math.floor(job.progress * 100)}%{job.seconds_left !== null && `, ${timeLeft(job.seconds_left)}`}
+              </span>
+            )}
+            {controls && job.state !== "done" && (
+              <button type="button" class="small" onClick={() => this.act(job, job.ended ? "retry" : "cancel")}>
+                {job.ended ? "Run again" : "Cancel"}
+              </button>
+            )}
+            {job.state === "done" && job.result_url && job.result_url !== location.pathname && (
+              <a class="button small primary" href={job.result_url}>
+                See the result
+              </a>
+            )}
+          </p>
+        </div>
+        {!job.ended && <progress value={job.progress} aria-label={job.title} />}
+        {job.error && (
+          <p class="notice error typed" role="alert">
+            {job.error}
+          </p>
+        )}
+        {this.hasAttribute("log") && job.log && (
+          <details open={job.state === "failed"}>
+            <summary class="help">Log (times in UTC)</summary>
+            <pre>{job.log}</pre>
+          </details>
+        )}
+      </div>,
+      this,
+    );
+    this.dispatchEvent(new CustomEvent("job", { detail: job, bubbles: true }));
+  }
+}
+
+customElements.define("job-progress", JobProgress);

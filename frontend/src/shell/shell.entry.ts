@@ -1,0 +1,38 @@
+// What every page gets: the styles, and small behaviours that templates ask for with data attributes.
+import "./styles/tokens.css";
+import "./styles/text.css";
+import "./styles/forms.css";
+import "./styles/layout.css";
+import "./styles/parts.css";
+import "../jobs/job-progress";
+import { switchTheme } from "./theme";
+import { toast } from "./toast";
+
+const nav = document.querySelector<HTMLElement>("nav[data-section]");
+nav?.querySelector(`[data-for~="${nav.dataset.section}"]`)?.setAttribute("aria-current", "page");
+for (const tabs of document.querySelectorAll(".tabs:not(:has([aria-current]))")) {
+  const above = [...tabs.querySelectorAll("a")].filter((tab) => location.pathname.startsWith(tab.pathname));
+  above.sort((a, b) => b.pathname.length - a.pathname.length)[0]?.setAttribute("aria-current", "page");
+}
+
+async function copy(field: HTMLInputElement | HTMLTextAreaElement): Promise<void> {
+  field.select();
+  // Browsers offer the clipboard only on HTTPS and localhost.
+  if (!navigator.clipboard) return toast("Press Ctrl-C to copy.");
+  await navigator.clipboard.writeText(field.value);
+  toast("Copied.");
+}
+
+document.addEventListener("click", ({ target }) => {
+  if (!(target instanceof Element)) return;
+  if (target.closest("[data-back]")) history.back();
+  if (target.closest("[data-switch-theme]")) switchTheme();
+  if (!target.closest(".account-menu")) document.querySelector(".account-menu")?.removeAttribute("open");
+  const field = target.closest("[data-copy]")?.parentElement?.querySelector<HTMLInputElement>("input, textarea");
+  if (field) void copy(field);
+});
+
+document.addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm ?? (event.target as HTMLFormElement).dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});

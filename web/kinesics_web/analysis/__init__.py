@@ -1,0 +1,1 @@
+"""Agreement, figures, reports and gesture sets."""

@@ -1,0 +1,1 @@
+"""Events on recordings, and the workspace where people make them."""

@@ -1,0 +1,1 @@
+"""Long work as rows that Celery workers claim."""

@@ -1,0 +1,1 @@
+"""Devices that stream, and the dashboard that watches them."""

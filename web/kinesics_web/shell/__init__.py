@@ -1,0 +1,1 @@
+"""What every app stands on: page frames, API conventions, sockets and files."""

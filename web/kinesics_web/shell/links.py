@@ -1,0 +1,22 @@
+"""Links that leave the site, and the secrets in them."""
+
+import hashlib
+import secrets
+
+from django.conf import settings
+from django.http import HttpRequest
+
+
+def public_link(request: HttpRequest, path: str) -> str:
+    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+
+
+def digest(secret: str) -> str:
+    """What we store in place of a secret. The secrets are random, so a slow hash would add nothing."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def new_secret(prefix: str = "") -> tuple[str, str]:
+    """A secret to show once, and its digest to store."""
+    secret = prefix + secrets.token_urlsafe(24)
+    return secret, digest(secret)

@@ -1,0 +1,1 @@
+"""Elicitation studies: building them and taking part."""

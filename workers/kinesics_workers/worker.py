@@ -1,0 +1,60 @@
+"""A worker process."""
+
+import importlib
+import os
+import pkgutil
+import signal
+import socket
+import threading
+import warnings
+
+import django
+from celery.exceptions import SecurityWarning
+from celery.signals import worker_ready
+
+import kinesics_workers
+
+SHORT_JOBS_AT_ONCE = 3
+
+
+def load_tasks() -> None:
+    for module in pkgutil.iter_modules(kinesics_workers.__path__, "kinesics_workers."):
+        importlib.import_module(module.name)
+
+
+def run_worker(queue: str) -> None:
+    os.nice(10 if queue == "training" else 3)  # pages and live streams come first
+    os.environ["CELERY_SKIP_CHECKS"] = "1"
+    warnings.filterwarnings("ignore", category=SecurityWarning)  # about root and pickles; our messages are JSON
+    django.setup()
+    from kinesics_web.jobs.queue import celery_app
+
+    load_tasks()
+    worker_ready.connect(_stop_at_once_on_signals)
+    # Threads, not forks: the worker is one process, and whatever kills a job shows as that process ending.
+    celery_app().Worker(
+        hostname=f"{queue}-{os.getpid()}@{socket.gethostname()}",
+        queues=["short", "training"] if queue == "all" else [queue],
+        pool="threads",
+        concurrency=1 if queue == "training" else SHORT_JOBS_AT_ONCE,
+        loglevel="WARNING",
+        quiet=True,
+        redirect_stdouts=False,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    ).start()
+
+
+def _stop_at_once_on_signals(**kwargs: object) -> None:
+    """Celery would wait for a training to end. We hand our jobs back instead, and they resume on the next start."""
+    from kinesics_web.jobs.running import hand_back_jobs
+
+    def leave() -> None:
+        try:
+            hand_back_jobs()
+        finally:
+            os._exit(0)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: threading.Thread(target=leave).start())
