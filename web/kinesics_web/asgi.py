@@ -1,6 +1,7 @@
 """The ASGI application: pages and the API over HTTP, and every app's WebSockets."""
 
 import os
+from typing import Any
 
 from channels.routing import ProtocolTypeRouter, URLRouter
 from channels.sessions import CookieMiddleware
@@ -8,18 +9,19 @@ from django.core.asgi import get_asgi_application
 from django.urls import re_path
 
 
-def build_application() -> ProtocolTypeRouter:
+def build_application() -> Any:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "kinesics_web.settings")
     http = get_asgi_application()
 
     # These import models, which Django allows only once it is set up.
     from kinesics_web.annotation import sockets as annotation
     from kinesics_web.live import sockets as live
+    from kinesics_web.shell.limits import Limits
     from kinesics_web.shell.sockets import GuardedSocket
     from kinesics_web.studies import sockets as studies
 
     routes = [*annotation.routes, *live.routes, *studies.routes, re_path("", GuardedSocket.as_asgi())]
-    return ProtocolTypeRouter({"http": http, "websocket": CookieMiddleware(URLRouter(routes))})
+    return Limits(ProtocolTypeRouter({"http": http, "websocket": CookieMiddleware(URLRouter(routes))}))
 
 
 application = build_application()

@@ -19,7 +19,12 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("KINESICS_ALLOWED_
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+if PUBLIC_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 # Cookies ignore ports, so Django's default names would clash with any other site on localhost.
 SESSION_COOKIE_NAME = "kinesics_session"
 CSRF_COOKIE_NAME = "kinesics_csrf"
@@ -52,7 +57,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "kinesics_web.shell.middleware.ExplainInputErrors",
+    "kinesics_web.shell.middleware.ExplainErrors",
 ]
 ROOT_URLCONF = "kinesics_web.urls"
 TEMPLATES = [
@@ -84,7 +89,7 @@ else:
         "default": {
             "ENGINE": "django.db.backends.sqlite3",
             "NAME": HOME / "kinesics.sqlite3",
-            # Concurrent writers get no lock errors only with all three. FULL: what we acknowledged survives a power cut.
+            # Concurrent writers need WAL, IMMEDIATE and the timeout. FULL: what we acknowledge survives a power cut.
             "OPTIONS": {
                 "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
                 "transaction_mode": "IMMEDIATE",
@@ -129,6 +134,12 @@ LOGIN_URL = LOGOUT_REDIRECT_URL = "accounts:sign_in"
 LOGIN_REDIRECT_URL = "projects:list"
 
 MEDIA_ROOT = HOME / "files"  # never served as a folder: every file goes through a view that checks access
+STORAGES: dict[str, dict[str, Any]] = {
+    "default": {"BACKEND": "kinesics_web.shell.disk.Disk"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+if bucket := env.str("KINESICS_S3_BUCKET", ""):  # boto3 reads the address and the keys from its own AWS_* variables
+    STORAGES["default"] = {"BACKEND": "kinesics_web.shell.s3.Bucket", "OPTIONS": {"bucket_name": bucket}}
 FILE_UPLOAD_TEMP_DIR = HOME / "scratch"
 FILE_UPLOAD_PERMISSIONS = 0o600
 STATIC_URL = "/static/"

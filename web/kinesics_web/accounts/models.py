@@ -34,3 +34,10 @@ class Token(models.Model):
 
     class Meta:
         ordering = ["pk"]
+
+
+class SignInAttempt(models.Model):
+    """An attempt that has not succeeded. The name is a digest, since people type passwords into the wrong field."""
+
+    name_digest = models.CharField(max_length=64, db_index=True)
+    at = models.DateTimeField(auto_now_add=True, db_index=True)

@@ -1,6 +1,5 @@
 """A job as its worker holds it."""
 
-import errno
 import logging
 import shutil
 import threading
@@ -18,6 +17,7 @@ from django.utils import timezone
 from kinesics_ml.errors import InputError
 from kinesics_web.jobs.models import Job, JobState
 from kinesics_web.jobs.queue import logged, scratch_folder
+from kinesics_web.shell.disk import is_disk_full
 
 HEARTBEAT_SECONDS = 0.5
 
@@ -144,7 +144,7 @@ def hand_back_jobs() -> None:
 def _explain(error: Exception, job_id: int) -> str:
     if isinstance(error, InputError):
         return str(error)
-    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+    if is_disk_full(error):
         return "The server's disk is full. Free some space, then run the job again."
     if isinstance(error, MemoryError):
         return "The worker ran out of memory."

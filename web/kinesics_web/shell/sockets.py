@@ -10,13 +10,11 @@ from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
 from channels.layers import get_channel_layer
 from django.conf import settings
-from django.contrib.auth import get_user
-from django.contrib.sessions.backends.db import SessionStore
 from django.core.exceptions import PermissionDenied
 from django.db import DatabaseError, transaction
-from django.http import Http404, HttpRequest
+from django.http import Http404
 
-from kinesics_web.accounts.tokens import find_user
+from kinesics_web.shell.callers import find_caller, read_header
 
 RECHECK_SECONDS = 2
 REVOKED = 4403  # the close code after which a client should not reconnect
@@ -43,7 +41,7 @@ class GuardedSocket(AsyncJsonWebsocketConsumer):
         await self.channel_layer.group_add(group, self.channel_name)
 
     def header(self, name: bytes) -> str:
-        return str(dict(self.scope["headers"]).get(name, b""), "latin-1")
+        return read_header(self.scope, name)
 
     async def connect(self) -> None:
         if not (self._comes_from_our_page() and await self._is_allowed()):
@@ -82,11 +80,8 @@ class GuardedSocket(AsyncJsonWebsocketConsumer):
 
     @database_sync_to_async
     def _is_allowed(self) -> bool:
-        request = HttpRequest()
-        request.session = SessionStore(self.scope["cookies"].get(settings.SESSION_COOKIE_NAME))
-        user = find_user(self.header(b"authorization")) or get_user(request)
         try:
-            self.authorise(user, **self.scope["url_route"]["kwargs"])
+            self.authorise(find_caller(self.scope), **self.scope["url_route"]["kwargs"])
         except (Http404, PermissionDenied):
             return False
         return True
