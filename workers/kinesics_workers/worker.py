@@ -7,6 +7,7 @@ import signal
 import socket
 import threading
 import warnings
+from pathlib import Path
 
 import django
 from celery.exceptions import SecurityWarning
@@ -22,7 +23,7 @@ def load_tasks() -> None:
         importlib.import_module(module.name)
 
 
-def run_worker(queue: str) -> None:
+def run_worker(queue: str, alive_file: Path | None) -> None:
     os.nice(10 if queue == "training" else 3)  # pages and live streams come first
     os.environ["CELERY_SKIP_CHECKS"] = "1"
     warnings.filterwarnings("ignore", category=SecurityWarning)  # about root and pickles; our messages are JSON
@@ -32,7 +33,7 @@ def run_worker(queue: str) -> None:
     load_tasks()
     worker_ready.connect(_stop_at_once_on_signals)
     # Threads, not forks: the worker is one process, and whatever kills a job shows as that process ending.
-    celery_app().Worker(
+    worker = celery_app().Worker(
         hostname=f"{queue}-{os.getpid()}@{socket.gethostname()}",
         queues=["short", "training"] if queue == "all" else [queue],
         pool="threads",
@@ -43,7 +44,10 @@ def run_worker(queue: str) -> None:
         without_gossip=True,
         without_mingle=True,
         without_heartbeat=True,
-    ).start()
+    )
+    if alive_file:
+        worker.timer.call_repeatedly(10, alive_file.touch)
+    worker.start()
 
 
 def _stop_at_once_on_signals(**kwargs: object) -> None:

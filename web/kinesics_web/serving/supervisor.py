@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 
 from filelock import FileLock, Timeout
 
@@ -26,14 +26,17 @@ def listen(host: str, port: int) -> socket.socket:
         raise InputError(f"Cannot listen on {host}:{port} ({error.strerror}). Choose another --port.") from error
 
 
-def supervise(host: str, port: int) -> None:
+def lock_home() -> AbstractContextManager[object]:
     home = prepare_home()
     try:
-        lock = FileLock(home / "serve.lock").acquire(timeout=0)
+        return FileLock(home / "serve.lock").acquire(timeout=0)
     except Timeout:
         raise InputError(f"Kinesics is already running on {home}. Stop it, or choose another --home.") from None
+
+
+def supervise(host: str, port: int) -> None:
     # We hold the socket, so that requests wait in its backlog while the web process restarts.
-    with lock, listen(host, port) as listener:
+    with lock_home(), listen(host, port) as listener:
         commands = {
             "web process": ["web", "--host", host, "--fd", str(listener.fileno())],
             "short-job worker": ["worker", "--queue", "short"],

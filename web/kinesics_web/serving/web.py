@@ -9,9 +9,7 @@ import time
 
 import uvicorn
 from django.conf import settings
-from django.core.management import call_command
 from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 
 MAX_MESSAGE_BYTES = 4 << 20
 
@@ -24,15 +22,17 @@ def run_web(listener: socket.socket, host: str) -> None:
     os.environ.setdefault("KINESICS_ALLOWED_HOSTS", "*" if everywhere else name)
 
     from kinesics_web.asgi import application
+    from kinesics_web.backups.upgrades import upgrade_database
     from kinesics_web.projects.members import invite_site_owner
 
-    _migrate()
+    upgrade_database()
     address = settings.PUBLIC_URL or f"http://{name}:{listener.getsockname()[1]}"
     lines = [f"Kinesics is running at {address}/ with its data in {settings.HOME}. Ctrl-C stops it."]
     if path := invite_site_owner():
         lines.append(f"Create the first account with this link, which works once: {address}{path}")
     print("\n".join(lines), file=sys.stderr, flush=True)
 
+    # This thread's connection stays open: whenever the last one closes, SQLite folds its log into the database.
     threading.Thread(target=_keep_house, daemon=True).start()
     config = uvicorn.Config(
         application,
@@ -48,22 +48,12 @@ def run_web(listener: socket.socket, host: str) -> None:
     uvicorn.Server(config).run([listener])
 
 
-def _migrate() -> None:
-    if connection.vendor == "postgresql":  # several web processes may start at once; closing releases the lock
-        connection.cursor().execute("SELECT pg_advisory_lock(hashtext('kinesics migrations'))")
-    executor = MigrationExecutor(connection)
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-    if connection.vendor == "postgresql":
-        connection.close()
-    # On SQLite this connection stays open: whenever the last one closes, SQLite folds its log into the database.
-
-
 def _keep_house() -> None:
+    from kinesics_web.backups.upgrades import delete_old_copies
     from kinesics_web.jobs.queue import sweep
     from kinesics_web.projects.trash import empty_old_trash
 
-    chores = {sweep: settings.JOB_SILENCE_SECONDS / 6, empty_old_trash: 3600}
+    chores = {sweep: settings.JOB_SILENCE_SECONDS / 6, empty_old_trash: 3600, delete_old_copies: 3600}
     due = dict.fromkeys(chores, 0.0)
     while True:
         time.sleep(1)
