@@ -1,0 +1,136 @@
+"""Save an edit once, against the versions that it was based on, and tell everyone who has the sheet open."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+
+from kinesics_ml.errors import InputError
+from kinesics_ml.labels.event import to_seconds
+from kinesics_web.annotation.items import Change, Item, Items, read_items, tidy, write_changes
+from kinesics_web.annotation.models import Edit, Sheet, Stage
+from kinesics_web.annotation.values import NewEdit, Value, new_key
+from kinesics_web.datasets.models import Label, Recording
+from kinesics_web.shell.sockets import announce
+
+PROVENANCE = ("author", "origin", "model", "confidence", "threshold")
+
+
+class ConflictError(InputError):
+    """Someone else changed the same thing first. Nothing was saved."""
+
+
+def group_of(sheet: Sheet) -> str:
+    return f"sheet-{sheet.pk}"
+
+
+def lock(sheet: Sheet) -> Sheet:
+    """The sheet as it is now. Writers take turns from here to the end of the transaction."""
+    try:
+        return Sheet.objects.select_for_update().get(pk=sheet.pk)
+    except Sheet.DoesNotExist:
+        raise InputError("This recording has been deleted.") from None
+
+
+def describe_sheet(sheet: Sheet) -> dict[str, Any]:
+    # The revision is read first, so the items are at least as new, and an edit applied on top of them does no harm.
+    revision, stage = get_object_or_404(Sheet.objects.values_list("revision", "stage"), pk=sheet.pk)
+    items = read_items([sheet.pk])[sheet.pk]
+    return {
+        "id": sheet.pk,
+        "revision": revision,
+        "stage": stage,
+        "labels": list(Label.objects.filter(dataset=sheet.recording.dataset_id).values("id", "name", "colour")),
+        "items": [{"kind": kind, "id": key, **item._asdict()} for (kind, key), item in items.items()],
+    }
+
+
+def describe_edit(edit: Edit) -> dict[str, Any]:
+    about = {"author": edit.author, "action": edit.action, "made_at": edit.made_at.isoformat()}
+    return {"id": edit.key, "revision": edit.revision, **about, "changes": edit.changes}
+
+
+@transaction.atomic
+def save_edit(sheet: Sheet, author: str, edit: NewEdit) -> Edit:
+    locked = lock(sheet)
+    known = {row.key: row for row in Edit.objects.filter(sheet=sheet, key__in={edit.id, edit.reverts or edit.id})}
+    if edit.id in known:
+        return known[edit.id]
+    keys = [(change.kind, change.id) for change in edit.changes]
+    if len(set(keys)) < len(keys):
+        raise InputError("An edit can change each thing only once.")
+    held = read_items([sheet.pk], {kind for kind, _ in keys}, [key for _, key in keys])[sheet.pk]
+    deleted = (
+        {old["id"]: old["before"] for old in known[edit.reverts].changes if old["kind"] == "event"} if known else {}
+    )
+
+    changes = []
+    for change in edit.changes:
+        item = held.get((change.kind, change.id))
+        # A newer model may have taken a suggestion away while someone was deciding on it. Their decision still counts.
+        if change.base != (item.version if item else None) and (item or change.kind != "suggestion"):
+            raise _conflict(sheet, change.kind, item)
+        before, after = item.value if item else None, tidy(change.value.model_dump()) if change.value else None
+        if after and change.kind == "event":
+            first = before or deleted.get(change.id) or {**after, "author": author}
+            after = tidy(after | {name: first.get(name) for name in PROVENANCE})
+        elif after and change.kind == "suggestion":
+            if not sheet.is_shared:
+                raise InputError("Blind work has no suggestions.")
+            after = {**(before or after), "decision": after["decision"]}
+        if before or after:
+            changes.append(Change(change.kind, change.id, before, after))
+    _check([change.after for change in changes if change.after], sheet.recording)
+    return record(locked, author, edit.action, changes, edit.id)
+
+
+@transaction.atomic
+def revert_edit(sheet: Sheet, author: str, edit: Edit) -> Edit:
+    """Put back what the edit changed or deleted, unless it has been changed again since."""
+    locked = lock(sheet)
+    held: Items = read_items([sheet.pk])[sheet.pk]
+    changes = []
+    for old in edit.changes:
+        item = held.get((old["kind"], old["id"]))
+        if (item.value if item else None) == old["after"]:
+            changes.append(Change(old["kind"], old["id"], old["after"], old["before"]))
+        elif item or old["kind"] != "suggestion":
+            raise _conflict(sheet, old["kind"], item)
+    _check([change.after for change in changes if change.after], sheet.recording)
+    return record(locked, author, f"Reverted: {edit.action.removeprefix('Reverted: ')}"[:100], changes)
+
+
+def record(locked: Sheet, author: str, action: str, changes: Sequence[Change], key: str = "") -> Edit:
+    if locked.stage != Stage.OPEN:
+        raise InputError("This work has been handed in, and can no longer be changed.")
+    key = key or new_key()
+    write_changes({locked: changes}, key)
+    listed = [change._asdict() for change in changes]
+    edit = Edit.objects.create(
+        sheet=locked, key=key, revision=locked.revision, author=author, action=action, changes=listed
+    )
+    announce(group_of(locked), {"type": "edit", "edit": describe_edit(edit)})
+    return edit
+
+
+def _conflict(sheet: Sheet, kind: str, item: Item | None) -> ConflictError:
+    if not item:
+        return ConflictError(f"This {kind} has been deleted.")
+    who = Edit.objects.filter(sheet=sheet, key=item.version).values_list("author", flat=True).first()
+    return ConflictError(f"{who or 'Someone'} changed this {kind} first.")
+
+
+def _check(values: Sequence[Value], recording: Recording) -> None:
+    """Refuse unknown labels and times past the end. Half a period past it is rounding, and is cut off."""
+    duration = to_seconds(recording.duration_us)
+    for value in values:
+        if value.get("end", 0) > duration:
+            if value["start"] >= duration or value["end"] > duration + 0.5 / recording.rate:
+                raise InputError(f"The end, {value['end']:g} s, is outside the recording, which lasts {duration:g} s.")
+            value |= {name: min(value[name], duration) for name in ("end", "nucleus") if name in value}
+    used = {label for value in values for label in value.get("labels", [value.get("label")])} - {None}
+    if used and (
+        unknown := used - set(Label.objects.filter(dataset=recording.dataset_id).values_list("pk", flat=True))
+    ):
+        raise InputError(f"This data set has no label with the id {min(unknown)}.")

@@ -1,0 +1,69 @@
+"""Who may see and change which sheet. Every page, API view, count and socket asks here.
+
+While someone has an open blind sheet on a recording, all other labels on it are withheld from them, whatever their
+role. Other people's blind sheets are only ever shown to editors.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import Q, QuerySet
+from django.shortcuts import get_object_or_404
+
+from kinesics_web.annotation.items import in_batches
+from kinesics_web.annotation.models import Purpose, Sheet, Stage
+from kinesics_web.datasets.models import Recording
+from kinesics_web.projects import access
+from kinesics_web.projects.models import Role
+
+
+def withheld_from(user: Any) -> QuerySet[Any]:
+    """The ids of the recordings that the user is annotating blind, for `exclude(recording__in=...)`."""
+    return Sheet.objects.filter(annotator=user, stage=Stage.OPEN).values_list("recording", flat=True)
+
+
+def is_withheld(user: Any, recording: Recording) -> bool:
+    return withheld_from(user).filter(recording=recording).exists()
+
+
+def visible_sheets(user: Any) -> QuerySet[Sheet]:
+    sheets = access.visible(user, Sheet)
+    if not user.is_authenticated:
+        return sheets
+    of_others = Q(purpose=Purpose.SHARED) | Q(role__in=[Role.EDITOR, Role.OWNER])
+    return sheets.filter(Q(annotator=user) | (of_others & ~Q(recording__in=withheld_from(user))))
+
+
+def fetch_sheet(user: Any, pk: int) -> Sheet:
+    sheet = get_object_or_404(visible_sheets(user).select_related(Sheet.project_path), pk=pk)
+    access.project_of(sheet)
+    return sheet
+
+
+def open_sheet(user: Any, recording: Recording) -> Sheet:
+    """The sheet that the user works on: their own until it is settled, else the shared one."""
+    own = recording.sheets.filter(annotator=user).exclude(stage=Stage.SETTLED).first()
+    sheet = own or recording.sheets.get_or_create(purpose=Purpose.SHARED)[0]
+    sheet.role = recording.role
+    return sheet
+
+
+def may_write(user: Any, sheet: Sheet) -> bool:
+    return sheet.can_annotate and (sheet.is_shared or sheet.annotator_id == user.pk)
+
+
+def require_writer(user: Any, sheet: Sheet) -> Sheet:
+    if not may_write(user, access.require(sheet, Role.ANNOTATOR)):
+        raise PermissionDenied("Only its annotator can change a blind sheet.")
+    return sheet
+
+
+def lock_shared_sheets(recordings: Iterable[Recording]) -> dict[int, Sheet]:
+    """By recording id, made where there is none yet. Call it in a transaction."""
+    found = {}
+    for batch in in_batches(sorted(recordings, key=lambda recording: recording.pk)):
+        Sheet.objects.bulk_create([Sheet(recording=recording) for recording in batch], ignore_conflicts=True)
+        locked = Sheet.objects.select_for_update().filter(recording__in=batch, purpose=Purpose.SHARED)
+        found |= {sheet.recording_id: sheet for sheet in locked}
+    return found
