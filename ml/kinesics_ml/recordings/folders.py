@@ -1,81 +1,125 @@
-"""The plain form of a data set: a folder of tables and recordings."""
+"""The plain form of a data set: a folder of tables and recordings, or a zip of one."""
 
-from collections import defaultdict
+import atexit
+import io
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import cast
 
-from kinesics_ml.labels.event import Event, Origin, to_microseconds, to_seconds
-from kinesics_ml.recordings.dataset import Dataset, Entry, Split
+from kinesics_ml.errors import InputError
+from kinesics_ml.labels.event import Event, to_seconds
+from kinesics_ml.labels.formats.tabular import HEADER, label_rows, read_label_table
+from kinesics_ml.labels.marks import Mark, place_marks
+from kinesics_ml.recordings.archives import is_archive, unpack
+from kinesics_ml.recordings.dataset import Dataset, Entry
 from kinesics_ml.recordings.readers import read_recording
-from kinesics_ml.tables import Cell, read_table, write_csv
+from kinesics_ml.recordings.survey import Matcher, is_table, share_labels, survey_folder
+from kinesics_ml.tables import Cell, write_csv
 
 
 def read_dataset(path: Path | str) -> Dataset:
-    path = Path(path)
-    events, orders, coverage = defaultdict(list), defaultdict(list), defaultdict(list)
-    if (path / "labels.csv").exists():
-        table = read_table(path / "labels.csv")
-        name, label, start, end = map(table.require, ("recording", "label", "start", "end"))
-        nucleus, confidence, origin, author = map(table.find, ("nucleus", "confidence", "origin", "author"))
-        for row in table.rows:
-            first, last, peak = (table.number(row, column) for column in (start, end, nucleus))
-            if first is None or last is None:
-                orders[row.cell(name)].append(row.cell(label))
-                continue
-            events[row.cell(name)].append(
-                Event(
-                    row.cell(label),
-                    to_microseconds(first),
-                    to_microseconds(last),
-                    None if peak is None else to_microseconds(peak),
-                    table.number(row, confidence),
-                    cast(Origin, row.cell(origin) or "drawn"),
-                    row.cell(author),
-                )
-            )
-    if (path / "coverage.csv").exists():
-        for row in read_table(path / "coverage.csv").rows:
-            coverage[row.cell(0)].append((to_microseconds(float(row.cell(1))), to_microseconds(float(row.cell(2)))))
-    table = read_table(path / "recordings.csv")
-    entries = []
-    for row in table.rows:
-        key, split = row.cell(0), cast(Split, row.cell(table.find("split")) or "train")
-        entries.append(
-            Entry(
-                key,
-                partial(read_recording, path / "recordings" / f"{key}.parquet"),
-                row.cell(table.find("participant")),
-                split,
-                tuple(sorted(events[key], key=lambda event: event.start_us)),
-                tuple(orders[key]),
-                tuple(coverage[key]) if key in coverage or split == "unlabelled" else None,
-            )
+    """Faulty labels are left out and listed in `problems`. A faulty recording is an error once it is loaded."""
+    root = path = Path(path)
+    problems = []
+    if is_archive(path) and path.is_file():
+        root = Path(tempfile.mkdtemp(prefix="kinesics-"))
+        atexit.register(shutil.rmtree, root, ignore_errors=True)  # entries may be loaded at any later time
+        problems += unpack(path, root)
+    listings = [file for pattern in ("*", "*/*") for file in root.glob(pattern) if is_table(file, "recordings")]
+    if not listings or (len(listings) > 1 and listings[0].parent != root):
+        raise InputError(f"{path} is not a data-set folder: it needs one recordings.csv, beside a folder recordings/.")
+    root = listings[0].parent
+    survey = survey_folder(root)
+    problems += [problem for found in survey.problems.values() for problem in found]
+    entries = {
+        found.path: Entry(
+            found.name,
+            partial(read_recording, root / found.path),
+            found.participant,
+            found.split,
+            coverage=found.coverage,
         )
-    return Dataset(path.resolve().name, tuple(entries))
+        for found in survey.recordings
+        if found.split
+    }
+    if not entries:
+        raise InputError(problems[0] if problems else f"{listings[0]} lists no recordings.")
+    recordings = Matcher((entry.name, file) for file, entry in entries.items())
+    for file in (file for file in survey.label_files if is_table(file, "labels") and len(file.parts) == 1):
+        labels = read_label_table(root / file, file.name)
+        shares, strays = share_labels(labels, file, recordings)
+        problems += labels.problems + strays
+        for target, share in shares.items():
+            events, faults = _place(share.marks, root / target)
+            problems += faults
+            entries[target] = replace(entries[target], events=events, order=tuple(share.order))
+    return Dataset(path.resolve().name.removesuffix(".zip"), tuple(entries.values()), tuple(problems))
+
+
+def _place(marks: list[Mark], file: Path) -> tuple[tuple[Event, ...], list[str]]:
+    """Reads the whole recording only where its times alone cannot show that the labels fit."""
+    from kinesics_ml.recordings.readers.arrays import peek_duration
+
+    spans = all(mark.unit == "seconds" and mark.start != mark.end for mark in marks)
+    if not marks or (spans and max(mark.end for mark in marks) <= peek_duration(file)):
+        return place_marks(marks)
+    try:
+        return place_marks(marks, read_recording(file))
+    except InputError:
+        return place_marks(marks)
 
 
 def write_dataset(dataset: Dataset, path: Path | str) -> None:
-    import polars as pl
-
     path = Path(path)
-    (path / "recordings").mkdir(parents=True, exist_ok=True)
+    if path.exists() and any(path.iterdir()):
+        raise InputError(f"{path} is not empty. Choose a new folder, so that nothing is overwritten.")
+    (path / "recordings").mkdir(parents=True)
+    for name, content in dataset_files(dataset):
+        (path / name).write_bytes(content)
+
+
+def dataset_files(dataset: Dataset) -> Iterator[tuple[str, bytes]]:
+    """Each file of the folder in turn: the recordings, then the tables."""
+    from kinesics_ml.recordings.readers.arrays import write_parquet
+
+    stems = file_stems([entry.name for entry in dataset.entries])
     labels: list[list[Cell]] = []
     coverage: list[list[Cell]] = []
-    for entry in dataset.entries:
-        recording = entry.load()
-        frame = pl.DataFrame(recording.values, schema=list(recording.channels), orient="row")
-        frame.insert_column(0, pl.Series("time", recording.times))
-        frame.write_parquet(path / "recordings" / f"{entry.name}.parquet")
-        for event in entry.events:
-            nucleus = None if event.nucleus_us is None else to_seconds(event.nucleus_us)
-            times = [to_seconds(event.start_us), to_seconds(event.end_us), nucleus]
-            labels.append([entry.name, event.label, *times, event.confidence, event.origin, event.author])
-        labels += [[entry.name, label, None, None, None, None, None, None] for label in entry.order]
-        coverage += [[entry.name, to_seconds(start), to_seconds(end)] for start, end in entry.coverage or ()]
-    rows = [(entry.name, entry.participant, entry.split) for entry in dataset.entries]
-    (path / "recordings.csv").write_bytes(write_csv(("recording", "participant", "split"), rows))
-    header = ("recording", "label", "start", "end", "nucleus", "confidence", "origin", "author")
-    (path / "labels.csv").write_bytes(write_csv(header, labels))
+    for entry, stem in zip(dataset.entries, stems, strict=True):
+        recording, file = entry.load(), io.BytesIO()
+        write_parquet(recording, file)
+        yield f"recordings/{stem}.parquet", file.getvalue()
+        labels += label_rows(entry.name, entry.events, entry.order)
+        if entry.coverage != (() if entry.split == "unlabelled" else None):
+            spans = (
+                [(0, round(recording.duration, 6))]
+                if entry.coverage is None
+                else [tuple(map(to_seconds, span)) for span in entry.coverage]
+            )
+            coverage += [[entry.name, *span] for span in spans] or [[entry.name, None, None]]
+    width = 3 if stems == [entry.name for entry in dataset.entries] else 4
+    rows = [
+        (entry.name, entry.participant, entry.split, stem) for entry, stem in zip(dataset.entries, stems, strict=True)
+    ]
+    yield (
+        "recordings.csv",
+        write_csv(("recording", "participant", "split", "file")[:width], [row[:width] for row in rows]),
+    )
+    yield "labels.csv", write_csv(HEADER, labels)
     if coverage:
-        (path / "coverage.csv").write_bytes(write_csv(("recording", "start", "end"), coverage))
+        yield "coverage.csv", write_csv(("recording", "start", "end"), coverage)
+
+
+def file_stems(names: list[str]) -> list[str]:
+    """Names that every file system allows, and that differ in more than their case."""
+    stems: dict[str, str] = {}
+    for name in names:
+        stem = re.sub(r'^[.~\s]|[\x00-\x1f/\\:*?"<>|]', "_", name).encode()[:200].decode(errors="ignore")
+        while stem.casefold() in stems:
+            stem = f"{stem}_{len(stems)}"
+        stems[stem.casefold()] = stem
+    return list(stems.values())

@@ -1,0 +1,128 @@
+"""Telling annotation files from recordings and from each other, and the formats that we write."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from kinesics_ml import tables
+from kinesics_ml.errors import InputError
+from kinesics_ml.labels.event import Event
+from kinesics_ml.labels.formats import corpora, elan, json_labels, praat, tabular
+from kinesics_ml.labels.marks import LabelFile
+from kinesics_ml.tables import column_key
+
+Reader = Callable[[Path, str], LabelFile]
+
+MAX_LABEL_FILE_BYTES = 100_000_000
+MAX_WORKBOOK_BYTES = 2_000_000  # a larger one is a recording, and too slow to open twice
+
+
+@dataclass(frozen=True)
+class Format:
+    title: str
+    suffix: str
+    write: Callable[[str, int, Sequence[Event]], bytes]  # from a recording's name, duration in microseconds and events
+
+
+FORMATS = {
+    "csv": Format("CSV", ".csv", tabular.write_label_table),
+    "json": Format("JSON", ".json", json_labels.write_json_labels),
+    "elan": Format("ELAN", ".eaf", elan.write_elan),
+    "praat": Format("Praat", ".TextGrid", praat.write_praat),
+    "audacity": Format("Audacity", ".txt", tabular.write_audacity),
+    "boris": Format("BORIS", ".tsv", tabular.write_boris),
+    "label-studio": Format("Label Studio", ".json", json_labels.write_label_studio),
+}
+
+
+def read_labels(path: Path, name: str = "") -> LabelFile | None:
+    """None for a file that is no annotation file. `name` is what to call it in messages."""
+    name = name or path.name
+    read = find_reader(path)
+    if read and path.stat().st_size > MAX_LABEL_FILE_BYTES:
+        raise InputError(f"{name} is larger than {MAX_LABEL_FILE_BYTES // 10**6} MB, the limit for labels.")
+    return read(path, name) if read else None
+
+
+def find_reader(path: Path) -> Reader | None:
+    with path.open("rb") as file:
+        start = file.read(1 << 16)
+    if b"<ANNOTATION_DOCUMENT" in start[:4096] or path.suffix.lower() == ".eaf":
+        return elan.read_elan
+    if b"ooTextFile" in start[:100].replace(b"\0", b""):
+        return praat.read_praat
+    if corpora.DHG_FILE.search(path.name):
+        return corpora.read_dhg
+    if re.match(rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*\{)', start):
+        keys = set(re.findall(rb'"(\w+)"\s*:', start.lower()))
+        if keys & {b"annotations", b"completions"} and keys & {b"result", b"file_upload"}:
+            return json_labels.read_label_studio
+        ours = b'"kinesics-labels"' in start or keys >= {b"label", b"start", b"end"}
+        return json_labels.read_json_labels if ours else None
+    try:
+        return _find_table_reader(_first_rows(path))
+    except InputError:
+        return None  # the reader of recordings says what is wrong with it
+
+
+def _first_rows(path: Path) -> list[tuple[str, ...]]:
+    if tables.is_workbook(path):
+        small = path.stat().st_size <= MAX_WORKBOOK_BYTES
+        return [row.cells for row in tables.read_rows(path, expect=tabular.LABELS)[:40]] if small else []
+    with tables.open_text(path) as text:
+        lines = [line for _, line in tables.sample_lines(text, path.name)][:40]
+    separator = tables.find_separator(lines)
+    return [row.cells for line in lines for row in tables.split_lines([line.replace('"', "")], separator, path.name)]
+
+
+def _find_table_reader(rows: list[tuple[str, ...]]) -> Reader | None:
+    for cells in rows:
+        keys = set(map(column_key, cells))
+        boris = "behavior" in keys and bool(keys & {"status", "behaviortype"})
+        timed = tabular.find_edge(cells, "start") and (
+            tabular.find_edge(cells, "end") or keys & {"duration", "durations"}
+        )
+        if boris or (timed and keys.intersection(tabular.LABELS)) or keys == {"recording", "label"}:
+            return tabular.read_label_table
+    shapes = ["".join(map(_kind, cells)).rstrip("_") for cells in rows if cells[:1] != ("\\",)]
+
+    def most(pattern: str) -> bool:
+        return 2 * sum(bool(re.fullmatch(pattern, shape)) for shape in shapes) > len(shapes)
+
+    if most("tt1111") and any(cell.upper() in corpora.IPN_GESTURES for cells in rows for cell in cells[1:2]):
+        return corpora.read_ipn
+    if most("1(t11)+") and (len(set(shapes)) > 1 or not most("1t11")) and _ordered(rows, 2):
+        return corpora.read_shrec
+    header = any(shape == "ttt" for shape in shapes)
+    if (most("[1n]{2}t+") and not header and _ordered(rows, 0)) or (
+        most("nn[1t]") and most(".*1") and _numbered_spans(rows)
+    ):
+        return tabular.read_audacity
+    if most("t[t_]?[1n]{2,9}t") and not any(re.fullmatch("t{4,}", shape) for shape in shapes):
+        return tabular.read_elan_text
+    return None
+
+
+def _kind(cell: str) -> str:
+    """1 for a whole number, n for another number or a time, t for text."""
+    if not cell:
+        return "_"
+    return "1" if cell.isdecimal() else "t" if tabular.read_time(cell.replace(",", ".")) is None else "n"
+
+
+def _pairs(rows: list[tuple[str, ...]], column: int) -> list[tuple[float, float]]:
+    times = ([tabular.read_time(cell.replace(",", ".")) for cell in cells[column : column + 2]] for cells in rows)
+    return [(pair[0], pair[1]) for pair in times if len(pair) == 2 and pair[0] is not None and pair[1] is not None]
+
+
+def _ordered(rows: list[tuple[str, ...]], column: int) -> bool:
+    """Whether this column and the next look like starts and ends."""
+    pairs = _pairs(rows, column)
+    return 4 * sum(0 <= start <= end for start, end in pairs) >= 2 * len(pairs) > 0
+
+
+def _numbered_spans(rows: list[tuple[str, ...]]) -> bool:
+    """Audacity's labels may be numbers. Then only spans that follow each other, to six places, give them away."""
+    edges = [time for pair in _pairs(rows, 0) for time in pair]
+    return edges == sorted(edges) and all(re.fullmatch(r"\d+[.,]\d{6}", cells[0]) for cells in rows)

@@ -1,0 +1,176 @@
+"""Labels in tables: our CSV and others like it, BORIS, Audacity, and ELAN's text export."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from kinesics_ml import tables
+from kinesics_ml.errors import InputError
+from kinesics_ml.labels.event import Event, to_seconds
+from kinesics_ml.labels.marks import LabelFile, Mark, read_origin
+from kinesics_ml.tables import Cell, Row, Table, column_key
+
+HEADER = ("recording", "label", "start", "end", "nucleus", "confidence", "origin", "author")
+LABELS = ("label", "behavior", "behaviour", "gesture", "annotation", "class", "event", "activity", "text")
+RECORDINGS = ("recording", "observation id", "file", "filename")
+_UNITS = {"": 1.0, "s": 1.0, "sec": 1.0, "seconds": 1.0, "ssmsec": 1.0, "hhmmssms": 1.0, "ms": 1e-3, "msec": 1e-3}
+_EDGES = {"start": "start|begin|onset", "end": "end|stop|offset"}
+
+
+def find_edge(cells: Sequence[str], edge: str) -> tuple[int, str] | None:
+    """The column of the "start" or the "end", as in “Begin Time - msec”, and the unit that it names."""
+    pattern = re.compile(rf"t?(?:{_EDGES[edge]})(?:time)?({'|'.join(_UNITS)}|frame)")
+    matches = ((at, pattern.fullmatch(column_key(cell))) for at, cell in enumerate(cells))
+    return next(((at, match[1]) for at, match in matches if match), None)
+
+
+def read_label_table(path: Path, name: str) -> LabelFile:
+    table = tables.read_table(path, name, expect=(*LABELS, *RECORDINGS, "start", "end", "subject", "tier"))
+    boris = table.find("observation id", "behavior type") is not None
+    found = LabelFile("BORIS" if boris else "Table of labels")
+    label, recording = table.require(*LABELS), table.find(*RECORDINGS)
+    status = table.find("status", "behavior type")
+    if not find_edge(table.header.cells, "start") and status is not None:
+        return _pair_states(table, label, recording, status)
+    start, unit = find_edge(table.header.cells, "start") or (table.require("start"), "")
+    length = table.find("duration", "duration (s)")
+    end, end_unit = find_edge(table.header.cells, "end") or (table.require("end") if length is None else None, unit)
+    tier = table.find("tier", *(["subject"] if boris else []))
+    nucleus, confidence, origin, author = map(table.find, HEADER[4:])
+    for row in table.rows:
+        try:
+            first, last = _time(table, row, start, unit), _time(table, row, length if end is None else end, end_unit)
+            if first is None and last is None and row.cell(label):
+                found.orders.setdefault(row.cell(recording), []).append(row.cell(label))
+                continue
+            if first is None or last is None:
+                raise InputError(f"{table.place(row)}: a label needs both its start and its end, or neither.")
+            mark = Mark(
+                row.cell(label),
+                first,
+                first + last if end is None else last,
+                table.place(row),
+                row.cell(recording),
+                row.cell(tier),
+                "frames" if unit == "frame" else "seconds",
+                None if unit == "frame" else _time(table, row, nucleus, unit),
+                table.number(row, confidence),
+                read_origin(row.cell(origin), table.place(row)),
+                row.cell(author),
+            )
+            found.marks.append(mark)
+        except InputError as error:
+            found.problems.append(f"{error} The row was left out.")
+    return found
+
+
+def _pair_states(table: Table, label: int, recording: int | None, status: int) -> LabelFile:
+    """BORIS's tabular export has one row for a START and another for its STOP."""
+    found = LabelFile("BORIS")
+    time, subject = table.require("time"), table.find("subject")
+    started: dict[tuple[str, ...], Mark] = {}
+    for row in table.rows:
+        moment, state = read_time(row.cell(time), table.decimal_mark), row.cell(status).upper()
+        key = (row.cell(recording), row.cell(subject), row.cell(label))
+        if moment is None or (key in started) != (state == "STOP"):
+            found.problems.append(
+                f"{table.place(row)}: this {state} has no time or is out of turn, so it was left out."
+            )
+        elif state == "STOP":
+            found.marks.append(replace(started.pop(key), end=moment))
+        else:
+            mark = Mark(row.cell(label), moment, moment, table.place(row), key[0], key[1])
+            if state == "START":
+                started[key] = mark
+            else:
+                found.marks.append(mark)
+    found.problems += [f"{mark.place}: “{mark.label}” never stops, so it was left out." for mark in started.values()]
+    return found
+
+
+def _time(table: Table, row: Row, column: int | None, unit: str) -> float | None:
+    if ":" in row.cell(column) and (seconds := read_time(row.cell(column), table.decimal_mark)) is not None:
+        return seconds
+    number = table.number(row, column)
+    return None if number is None else number * _UNITS.get(unit, 1.0)
+
+
+def read_time(text: str, decimal_mark: str = ".") -> float | None:
+    """Seconds, or [hours:]minutes:seconds."""
+    if clock := re.fullmatch(r"(?:(\d{1,4}):)?(\d{1,4}):(\d\d(?:[.,]\d+)?)", text):
+        return int(clock[1] or 0) * 3600 + int(clock[2]) * 60 + float(clock[3].replace(",", "."))
+    return tables.parse_number(text, decimal_mark)
+
+
+def read_audacity(path: Path, name: str) -> LabelFile:
+    """Start, end and label. A row that starts with a backslash holds the frequencies of the one above."""
+    with tables.open_text(path, name) as text:
+        lines = [] if tables.is_workbook(path) else list(text)
+    if any("\t" in line for line in lines):  # Audacity's own file, in which a quotation mark is only a character
+        rows = [Row(number, tuple(line.strip().split("\t"))) for number, line in enumerate(lines, 1) if line.strip()]
+    else:
+        rows = tables.read_rows(path, name)
+    parts = [(row, "", row.cells[:2], " ".join(row.cells[2:])) for row in rows if row.cell(0) != "\\"]
+    return _read_bare(LabelFile("Audacity"), name, parts)
+
+
+def read_elan_text(path: Path, name: str) -> LabelFile:
+    """Tier, participant, then the start, the end and perhaps the length in one or more spellings, and the label."""
+    rows = [Row(row.line, (*row.cells, "")) if len(row.cells) < 4 else row for row in tables.read_rows(path, name)]
+    parts = []
+    for row in rows:
+        times = [cell for cell in row.cells[1:-1] if read_time(cell) is not None]
+        clocks = [cell for cell in times if ":" in cell] or [cell for cell in times if re.search("[.,]", cell)]
+        parts.append(
+            (row, row.cell(0), clocks[:2] or [f"{cell}e-3" for cell in times[:2]], row.cells[-1] or row.cell(0))
+        )
+    return _read_bare(LabelFile("ELAN text"), name, parts)
+
+
+def _read_bare(found: LabelFile, name: str, parts: Sequence[tuple[Row, str, Sequence[str], str]]) -> LabelFile:
+    decimal_mark = "," if any("," in cell for _, _, times, _ in parts for cell in times if cell[:1].isdigit()) else "."
+    for row, tier, times, label in parts:
+        start, end, *_ = (*(read_time(cell, decimal_mark) for cell in times), None, None)
+        if start is not None and end is not None:
+            found.marks.append(Mark(label.strip(), start, end, f"{name}, line {row.line}", tier=tier))
+        elif found.marks:  # above the first label, it is a title
+            found.problems.append(f"{name}, line {row.line}: it has no start and end, so it was left out.")
+    return found
+
+
+def label_rows(recording: str, events: Iterable[Event], order: Iterable[str] = ()) -> list[list[Cell]]:
+    """Under HEADER."""
+    timed: list[list[Cell]] = [
+        [
+            recording,
+            event.label,
+            *(None if time is None else to_seconds(time) for time in (event.start_us, event.end_us, event.nucleus_us)),
+            event.confidence,
+            event.origin,
+            event.author,
+        ]
+        for event in events
+    ]
+    return timed + [[recording, label, *[None] * 6] for label in order]
+
+
+def write_label_table(recording: str, duration_us: int, events: Sequence[Event]) -> bytes:
+    return tables.write_csv(HEADER, label_rows(recording, events))
+
+
+def write_audacity(recording: str, duration_us: int, events: Sequence[Event]) -> bytes:
+    """Audacity knows no quoting."""
+    lines = (f"{e.start_us / 1e6:.6f}\t{e.end_us / 1e6:.6f}\t{' '.join(e.label.split())}\n" for e in events)
+    return "".join(lines).encode()
+
+
+def write_boris(recording: str, duration_us: int, events: Sequence[Event]) -> bytes:
+    """The columns of its aggregated events."""
+    header = ("Observation id", "Total length", "Subject", "Behavior", "Behavior type")
+    rows = [
+        [recording, to_seconds(duration_us), "No focal subject", event.label, "STATE"]
+        + [to_seconds(time) for time in (event.start_us, event.end_us, event.end_us - event.start_us)]
+        for event in events
+    ]
+    return tables.write_csv((*header, "Start (s)", "Stop (s)", "Duration (s)"), rows, separator="\t")

@@ -1,0 +1,94 @@
+"""How to read a file, and what came of reading it."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from kinesics_ml.errors import InputError
+from kinesics_ml.labels.marks import Clock, Mark
+from kinesics_ml.recordings.layouts import TITLES
+from kinesics_ml.recordings.recording import Recording
+
+TimeUnit = Literal["s", "ms", "us", "ns", "days"]
+TICKS: dict[TimeUnit, float] = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "days": 86400.0}
+
+
+class Reading(BaseModel):
+    """The user's corrections. Whatever is None is worked out from the file, so one value serves many files."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    version: Literal[1] = 1
+    time_column: str | None = None  # "" ignores every time in the file
+    time_unit: TimeUnit | None = None
+    rate: Annotated[float, Field(ge=0.001, le=1_000_000)] | None = None  # good times in the file come before it
+    layout: str | None = None  # a key of layouts.TITLES
+    bones: tuple[tuple[str, str], ...] | None = None  # for the layout "skeleton": joint names, parent first
+    channels: tuple[str, ...] | None = None
+    label_columns: tuple[str, ...] | None = None
+    stream: str | None = None  # of an XDF file
+    tiers: tuple[str, ...] | None = None  # of an annotation file
+
+    @field_validator("layout")
+    @classmethod
+    def check_layout(cls, layout: str | None) -> str | None:
+        if layout not in (None, *TITLES):
+            raise ValueError(f"choose from {', '.join(TITLES)}")
+        return layout
+
+    @classmethod
+    def parse(cls, data: object) -> "Reading":
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise InputError(f"The {next(iter(first['loc']), 'reading')} cannot be used: {first['msg']}.") from None
+
+    def as_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_none=True)
+
+
+@dataclass(frozen=True)
+class Question:
+    """What the file cannot settle. The answer is the field of `Reading` that it names."""
+
+    field: Literal["rate", "time_unit", "stream", "tiers"]
+    text: str
+
+
+@dataclass(frozen=True)
+class Understood:
+    name: str
+    format: str
+    recording: Recording  # while there is a question, its times are a guess that is fit only for a preview
+    reading: Reading  # every choice, as it was made
+    columns: tuple[str, ...]
+    streams: tuple[str, ...]
+    clock: Clock
+    marks: tuple[Mark, ...]  # labels inside the file
+    notes: tuple[str, ...]
+    question: Question | None
+
+    def settled(self) -> "Understood":
+        if self.question:
+            option = self.question.field.replace("_", "-")
+            raise InputError(f"{self.name}: {self.question.text} Give it with --{option}.")
+        return self
+
+    def as_json(self) -> dict[str, Any]:
+        recording = self.recording
+        return {
+            "format": self.format,
+            "frames": recording.frames,
+            "channels": list(recording.channels),
+            "rate": recording.rate,
+            "duration": round(recording.duration, 6),
+            "layout": recording.layout.name,
+            "bodies": [body.side for body in recording.layout.bodies],
+            "columns": list(self.columns),
+            "streams": list(self.streams),
+            "labels": len(self.marks),
+            "reading": self.reading.as_json(),
+            "notes": list(self.notes),
+        }

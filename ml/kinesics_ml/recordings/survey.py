@@ -1,0 +1,238 @@
+"""Sorting a folder of files into recordings, annotation files and videos, and finding what belongs together."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import takewhile
+from pathlib import Path, PurePosixPath
+from typing import get_args
+
+from kinesics_ml.errors import InputError
+from kinesics_ml.labels.event import to_microseconds
+from kinesics_ml.labels.formats.choosing import find_reader
+from kinesics_ml.labels.marks import MAX_SECONDS, LabelFile, Mark
+from kinesics_ml.recordings.archives import is_clutter
+from kinesics_ml.recordings.dataset import Split
+from kinesics_ml.tables import read_table
+
+Coverage = tuple[tuple[int, int], ...] | None
+
+MAX_NAME_LENGTH = 190
+VIDEO_SUFFIXES = (".mp4", ".m4v", ".webm", ".mov", ".ogv")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".txt")
+_OTHER_FILES = re.compile(
+    r"(readme|licen[sc]e|copying)\b.*|skeletons?_image\.txt|general_informations?\.txt"
+    r"|.*\.(md|pdf|docx?|html?|png|jpe?g|gif|py|ipynb|m|r|pfsx|wav|mp3)",
+    re.I,
+)
+_SPLITS: dict[str, Split] = {
+    **{split: split for split in get_args(Split)},
+    "": "train",
+    "training": "train",
+    "testing": "test",
+    "unlabeled": "unlabelled",
+}
+
+
+@dataclass(frozen=True)
+class Found:
+    """A file that should be a recording. `split` is None unless a data-set folder lists it."""
+
+    name: str
+    path: PurePosixPath
+    participant: str = ""
+    split: Split | None = None
+    coverage: Coverage = ()
+
+
+@dataclass
+class Survey:
+    """All paths are inside the surveyed folder."""
+
+    recordings: list[Found] = field(default_factory=list)
+    label_files: list[PurePosixPath] = field(default_factory=list)
+    videos: list[PurePosixPath] = field(default_factory=list)
+    tables: list[PurePosixPath] = field(default_factory=list)  # recordings.csv and coverage.csv
+    others: list[PurePosixPath] = field(default_factory=list)
+    problems: dict[PurePosixPath, list[str]] = field(default_factory=lambda: defaultdict(list))
+
+
+def survey_folder(root: Path) -> Survey:
+    """A data-set folder anywhere inside `root` is read as such. Any other file is judged by its contents."""
+    survey = Survey()
+    inside = (PurePosixPath(*path.relative_to(root).parts) for path in root.rglob("*") if path.is_file())
+    files = sorted((path for path in inside if not is_clutter(path)), key=_natural_order)
+    for listing in (path for path in files if is_table(path, "recordings")):
+        try:
+            _read_listing(root, listing, files, survey)
+        except InputError as error:  # without their splits, its recordings must not be taken for loose files
+            survey.problems[listing].append(str(error))
+            survey.others += [path for path in files if path.is_relative_to(listing.parent) and path != listing]
+        survey.tables.append(listing)
+    taken = {*(found.path for found in survey.recordings), *survey.label_files, *survey.tables, *survey.others}
+    loose = []
+    for path in (path for path in files if path not in taken):
+        if path.suffix.lower() in VIDEO_SUFFIXES:
+            survey.videos.append(path)
+        elif _OTHER_FILES.fullmatch(path.name):
+            survey.others.append(path)
+        elif find_reader(root / path):
+            survey.label_files.append(path)
+        else:
+            loose.append(path)
+    survey.recordings += _name_files(loose)
+    return survey
+
+
+def is_table(path: PurePosixPath | Path, stem: str) -> bool:
+    return path.stem.lower() == stem and path.suffix.lower() in _TABLE_SUFFIXES
+
+
+def _natural_order(path: PurePosixPath) -> list[str]:
+    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", str(path))]
+
+
+def _read_listing(root: Path, listing: PurePosixPath, files: list[PurePosixPath], survey: Survey) -> None:
+    table = read_table(root / listing, str(listing), expect=("recording", "participant", "split"))
+    column, participant, split_column = table.require("recording"), table.find("participant"), table.find("split")
+    file = table.find("file")  # for a name that no file system allows
+    own = [path for path in files if path.parent == listing.parent]
+    depth = len(listing.parts)
+    stored = [
+        path
+        for path in files
+        if path.parts[: depth - 1] == listing.parts[:-1]
+        and path.parts[depth - 1 : -1][:1] in (("recordings",), ("Recordings",))
+        if path.suffix.lower() not in VIDEO_SUFFIXES
+    ]
+    paths = Matcher((str(PurePosixPath(*path.parts[depth:]).with_suffix("")), path) for path in stored)
+    rows = {}
+    for row in table.rows:
+        name, split = row.cell(column), _SPLITS.get(row.cell(split_column).lower())
+        path = paths.find(row.cell(file) or name)
+        if split is None:
+            choices = ", ".join(get_args(Split))
+            raise InputError(f"{table.place(row)}: the split “{row.cell(split_column)}” is not one of {choices}.")
+        if path is None:
+            survey.problems[listing].append(f"{table.place(row)}: recordings/ has no file for “{name}”.")
+        elif path in rows:
+            raise InputError(f"{table.place(row)}: “{name}” is listed twice.")
+        else:
+            rows[path] = (name[:MAX_NAME_LENGTH], row.cell(participant)[:MAX_NAME_LENGTH], split)
+    coverage = next((path for path in own if is_table(path, "coverage")), None)
+    reviewed = _read_coverage(root, coverage, [name for name, _, _ in rows.values()]) if coverage else {}
+    for path, (name, person, split) in rows.items():
+        survey.recordings.append(
+            Found(name, path, person, split, reviewed.get(name, () if split == "unlabelled" else None))
+        )
+    unlisted = [path for path in stored if path not in rows]
+    survey.problems[listing] += [f"{listing} does not list {path}, which was left out." for path in unlisted]
+    survey.others += unlisted
+    survey.tables += [coverage] if coverage else []
+    survey.label_files += [path for path in own if is_table(path, "labels")]
+
+
+def _read_coverage(root: Path, path: PurePosixPath, names: list[str]) -> dict[str, tuple[tuple[int, int], ...]]:
+    """A faulty row is an error: skipping it could turn unreviewed time into background."""
+    table = read_table(root / path, str(path), expect=("recording", "start", "end"))
+    columns = [table.require(name) for name in ("recording", "start", "end")]
+    recordings = Matcher((name, PurePosixPath(name)) for name in names)
+    spans: dict[str, list[tuple[int, int]]] = {}
+    for row in table.rows:
+        start, end = table.number(row, columns[1]), table.number(row, columns[2])
+        if not (found := recordings.find(row.cell(columns[0]))):
+            raise InputError(f"{table.place(row)}: there is no recording “{row.cell(columns[0])}”.")
+        stretches = spans.setdefault(recordings.names[found], [])
+        if start is not None and end is not None and 0 <= start <= end <= MAX_SECONDS:
+            stretches += [(to_microseconds(start), to_microseconds(end))] if start < end else []
+        elif (start, end) != (None, None):  # both empty: nothing is reviewed yet
+            raise InputError(f"{table.place(row)}: a stretch needs a start from 0 on, and an end after it.")
+    return {name: tuple(sorted(stretches)) for name, stretches in spans.items()}
+
+
+def _name_files(paths: list[PurePosixPath]) -> list[Found]:
+    """A file's stem, with as much of its path as sets it apart from the others of that stem."""
+    namesakes = defaultdict(list)
+    for path in paths:
+        namesakes[path.stem.casefold()].append(path)
+    shared = {stem: _shared_folders(group) for stem, group in namesakes.items()}
+    found = []
+    for path in paths:
+        if dhg := re.search(r"(subject_\d+)/(sequence_\d+)/skeletons?_world\.txt$", str(path), re.I):
+            found.append(Found(f"{dhg[1]}_{dhg[2]}", path, dhg[1]))
+            continue
+        name = "_".join((*path.parent.parts[shared[path.stem.casefold()] :], path.stem))
+        ipn = re.fullmatch(r"(\w+_\d+)_[RL]_#?\d+", path.stem)
+        found.append(Found(name[-MAX_NAME_LENGTH:], path, ipn[1] if ipn else ""))
+    return found
+
+
+class Matcher:
+    """Finds a recording by a name as someone else spelt it: in another case, with a suffix, or without its “#”."""
+
+    def __init__(self, recordings: Iterable[tuple[str, PurePosixPath]]) -> None:
+        self.names: dict[PurePosixPath, str] = {}
+        self._exact: dict[str, list[PurePosixPath]] = defaultdict(list)
+        self._loose: dict[str, list[PurePosixPath]] = defaultdict(list)
+        for name, path in recordings:
+            self.names[path] = name
+            for spelling in dict.fromkeys((name, path.stem)):
+                self._exact[spelling].append(path)
+            for spelling in dict.fromkeys(map(_loosen, (name, path.stem))):
+                self._loose[spelling].append(path)
+
+    def find(self, name: str, near: PurePosixPath | None = None) -> PurePosixPath | None:
+        """Of several with that name, the one in the folder nearest to `near`. None if that leaves a doubt."""
+        stem = PurePosixPath(name.replace("\\", "/")).stem
+        paths = self._exact.get(name) or self._loose.get(_loosen(name)) or self._loose.get(_loosen(stem)) or []
+        ranks = [(_shared_folders([path, near]) if near else 0, self.names[path] == name) for path in paths]
+        return paths[ranks.index(max(ranks))] if name and paths and ranks.count(max(ranks)) == 1 else None
+
+
+def _shared_folders(paths: list[PurePosixPath]) -> int:
+    levels = zip(*(path.parts[:-1] for path in paths), strict=False)
+    return len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+
+
+def _loosen(name: str) -> str:
+    """A spreadsheet drops the zeros of “007”."""
+    return name.lstrip("0") if name.isdecimal() else "_".join(re.findall(r"[^\W_]+", name.casefold())) or name
+
+
+@dataclass
+class Share:
+    """What one annotation file says of one recording."""
+
+    marks: list[Mark] = field(default_factory=list)
+    order: list[str] = field(default_factory=list)
+
+
+def share_labels(
+    labels: LabelFile, path: PurePosixPath, recordings: Matcher, sole: PurePosixPath | None = None
+) -> tuple[dict[PurePosixPath, Share], list[str]]:
+    """By recording, with problems. A file that names no recording goes by its own name, or else to `sole`."""
+    named: dict[str, Share] = defaultdict(Share)
+    for mark in labels.marks:
+        named[mark.recording].marks.append(mark)
+    for name, order in labels.orders.items():
+        named[name].order = order
+    stem = re.sub(r"(?i)[ _.-]*(labels?|annotations?|events|audacity|eaf)$", "", path.stem)
+    shares: dict[PurePosixPath, Share] = defaultdict(Share)
+    strays = []
+    for name, share in named.items():
+        found = recordings.find(name, path)
+        if (not found and len(named) == 1 and not is_table(path, "labels")) or not name:
+            found = recordings.find(path.stem, path) or recordings.find(stem, path) or sole
+        if found:
+            shares[found].marks += share.marks
+            shares[found].order += share.order
+        else:
+            strays.append((name or path.stem, share))
+    problems = [
+        f"{share.marks[0].place if share.marks else path}: there is no recording “{name}”, so its labels were left out."
+        for name, share in strays[:5]
+    ]
+    if len(strays) > 5:
+        problems.append(f"{path}: the same goes for {len(strays) - 5:,} more recordings.")
+    return shares, problems
