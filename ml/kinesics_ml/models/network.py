@@ -1,0 +1,75 @@
+"""The default recipe's network: features, dilated residual blocks, and three heads."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from kinesics_ml.models.card import Card
+from kinesics_ml.models.features import BodiesFeatures, SignalFeatures
+from kinesics_ml.models.memory import Memory
+
+FEATURE_DROPOUT = 0.15
+BLOCK_DROPOUT = 0.1
+
+
+def drop_channels(x: Tensor, share: float, training: bool) -> Tensor:
+    """One mask for all of a row's steps: neighbouring steps would fill each other's holes, and it is far cheaper."""
+    return x * functional.dropout(torch.ones_like(x[:, :1]), share) if training else x
+
+
+class Block(nn.Module):
+    def __init__(self, width: int, dilation: int) -> None:
+        super().__init__()
+        self.dilation = dilation
+        self.norm = nn.LayerNorm(width)
+        self.taps = nn.Linear(3 * width, width)
+        self.mix = nn.Linear(width, width)
+
+    def forward(self, x: Tensor, memory: Memory) -> Tensor:  # (batch, steps, width)
+        y = memory.around(self.norm(x), 2 * self.dilation)
+        # These views make it a channels-last convolution, the CPU's quickest kind, without a copy.
+        kernel = self.taps.weight.view(self.taps.out_features, 1, 3, -1).permute(0, 3, 1, 2)
+        y = functional.conv2d(y[:, None].permute(0, 3, 1, 2), kernel, self.taps.bias, dilation=(1, self.dilation))
+        y = functional.relu(y.permute(0, 2, 3, 1).flatten(1, 2))
+        return x + self.mix(drop_channels(y, BLOCK_DROPOUT, self.training))
+
+
+class Network(nn.Module):
+    """Frames (batch, steps × frames_per_step, channels) to the three arrays of `decoding.Outputs`."""
+
+    mean: Tensor
+    spread: Tensor
+
+    def __init__(self, card: Card) -> None:
+        super().__init__()
+        self.causal = card.live
+        self.classes = len(card.labels) + 1
+        self.features = BodiesFeatures(card.inputs) if card.inputs.layout.bodies else SignalFeatures(card.inputs)
+        example = torch.zeros(1, card.inputs.frames_per_step, len(card.inputs.channels))
+        count = self.features(example, Memory(self.causal)).shape[2]
+        self.register_buffer("mean", torch.zeros(count))
+        self.register_buffer("spread", torch.ones(count))
+        self.stem = nn.Linear(count, card.width)
+        self.blocks = nn.ModuleList(Block(card.width, dilation) for dilation in card.dilations)
+        self.norm = nn.LayerNorm(card.width)
+        self.heads = nn.Linear(card.width, 2 * self.classes + 2)
+        with torch.no_grad():
+            self.heads.bias[self.classes] = 5  # CTC starts out mostly blank, as it will end
+
+    @torch.no_grad()
+    def fit_scales(self, batches: Sequence[Tensor]) -> None:
+        self.features.fit(batches)
+        features = torch.cat([self.features(frames, Memory(self.causal)).flatten(0, 1) for frames in batches])
+        self.mean.copy_(features.mean(0))
+        self.spread.copy_(features.std(0).clamp(min=0.1))
+
+    def forward(self, frames: Tensor, memory: Memory | None = None) -> tuple[Tensor, Tensor, Tensor]:
+        memory = memory or Memory(self.causal)
+        x = ((self.features(frames, memory) - self.mean) / self.spread).clamp(-8, 8)
+        x = self.stem(drop_channels(x, FEATURE_DROPOUT, self.training))
+        for block in self.blocks:
+            x = block(x, memory)
+        frame, ctc, edges = self.heads(self.norm(x)).split([self.classes, self.classes, 2], 2)
+        return frame.log_softmax(2), ctc.log_softmax(2), edges
