@@ -1,0 +1,56 @@
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from kinesics_web.live import devices
+from kinesics_web.live.forms import DeviceForm
+from kinesics_web.live.models import Device, Share
+from kinesics_web.live.serializers import describe_devices
+from kinesics_web.projects import access
+from kinesics_web.projects.models import Project, Role
+from kinesics_web.shell.forms import errors_on
+from kinesics_web.shell.links import digest
+
+
+def list_devices(request: HttpRequest, pk: int) -> HttpResponse:
+    project = access.fetch(request.user, Project, pk)
+    described = describe_devices(list(project.devices.select_related("model")))
+    return render(request, "live/list.html", {"project": project, "data": {"project": pk, "devices": described}})
+
+
+def create_device(request: HttpRequest, pk: int) -> HttpResponse:
+    project = access.fetch(request.user, Project, pk, Role.EDITOR)
+    form = DeviceForm(project, request.POST or None, initial={"model": request.GET.get("model")})
+    if form.is_valid():
+        with errors_on(form):
+            return redirect(devices.create_device(project, **form.cleaned_data))
+    lead = "Glasses, a headband, a phone, a headset's hands: anything that sends numbers. You connect it next."
+    context = {"project": project, "form": form, "heading": "Add a device", "verb": "Add the device", "lead": lead}
+    return render(request, "shell/form.html", context)
+
+
+def show_device(request: HttpRequest, pk: int) -> HttpResponse:
+    device = access.fetch(request.user, Device, pk)
+    data: dict[str, Any] = {
+        "device": describe_devices([device])[0],
+        "socket": f"/ws/devices/{pk}/watch/",
+        "canAnnotate": device.can_annotate,
+        "canEdit": device.can_edit,
+        "demo": device.project.simulated,
+    }
+    return render(request, "live/device.html", {"project": device.project, "device": device, "data": data})
+
+
+@login_not_required
+def show_shared(request: HttpRequest, secret: str) -> HttpResponse:
+    device = get_object_or_404(access.outside_trash(Share).select_related("device"), digest=digest(secret)).device
+    data = {"device": describe_devices([device], public=True)[0], "socket": f"/ws/s/live/{secret}/", "shared": True}
+    return render(request, "live/shared.html", {"device": device, "data": data})
+
+
+@login_not_required
+def show_sender(request: HttpRequest) -> HttpResponse:
+    """The token follows the # in the address, so it reaches no log."""
+    return render(request, "live/sender.html")

@@ -1,0 +1,1 @@
+"""The device's side of the protocol, and the sources that `kinesics stream` reads."""
