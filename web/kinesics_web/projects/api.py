@@ -1,4 +1,4 @@
-from typing import Any, cast
+from typing import Any
 
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
@@ -6,7 +6,6 @@ from rest_framework import mixins, serializers, views
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from kinesics_web.accounts.models import User
 from kinesics_web.projects import access, members, trash
 from kinesics_web.projects.models import Invitation, Membership, Project, Role
 from kinesics_web.projects.viewsets import ChildViewSet, MemberViewSet
@@ -36,7 +35,7 @@ class Projects(
     write_role = Role.OWNER
 
     def perform_create(self, serializer: Any) -> None:
-        serializer.instance = members.create_project(cast(User, self.request.user), **serializer.validated_data)
+        serializer.instance = members.create_project(self.user, **serializer.validated_data)
 
     def perform_destroy(self, instance: Project) -> None:
         trash.move_to_trash(instance)
@@ -67,7 +66,7 @@ class Members(mixins.ListModelMixin, mixins.UpdateModelMixin, mixins.DestroyMode
         members.change_role(membership, serializer.validated_data.get("grants", membership.grants))
 
     def perform_destroy(self, instance: Membership) -> None:
-        members.remove_member(instance, cast(User, self.request.user))
+        members.remove_member(instance, self.user)
 
 
 class InvitationSerializer(serializers.ModelSerializer):

@@ -1,11 +1,12 @@
 """Bases for API views, which put every row behind `access`."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from django.db.models import QuerySet
 from rest_framework import viewsets
 from rest_framework.permissions import SAFE_METHODS
 
+from kinesics_web.accounts.models import User
 from kinesics_web.projects import access
 from kinesics_web.projects.models import InProject, Project, Role
 
@@ -16,6 +17,10 @@ class MemberViewSet(viewsets.GenericViewSet):
     read_role = Role.VIEWER
     write_role = Role.EDITOR
     lookup_value_converter = "int"
+
+    @property
+    def user(self) -> User:
+        return cast(User, self.request.user)
 
     @property
     def needed_role(self) -> Role:

@@ -6,6 +6,7 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.pagination import PageNumberPagination
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
+from rest_framework.serializers import Serializer
 from rest_framework.views import exception_handler
 
 from kinesics_ml.errors import InputError
@@ -26,3 +27,10 @@ def explain_error(error: Exception, context: dict[str, Any]) -> Response | None:
 def make_router() -> SimpleRouter:
     """A router whose prefixes are written like paths: "api/projects/<int:project_id>/jobs"."""
     return SimpleRouter(use_regex_path=False)
+
+
+def read(serializer: type[Serializer], data: Any) -> dict[str, Any]:
+    """The validated input, or a 400 that names the fields."""
+    checked = serializer(data=data)
+    checked.is_valid(raise_exception=True)
+    return dict(checked.validated_data)

@@ -15,6 +15,14 @@ class TrainedModel(Trashable):
     live = models.BooleanField(default=False)  # causal, so that it can run on a stream
     card = models.JSONField(default=dict)
     archive = StoredFile(blank=True)  # the model's folder, zipped
+    parent = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")  # its teacher, or its base
+    held_out = models.CharField(max_length=200, blank=True)  # a participant who is its test set instead of the split
+    suggests = models.BooleanField(default=False)  # for the data set's new recordings, if it is the newest that does
+    learnt_from = models.JSONField(default=list)  # recordings' ids: moved to the test split later, they do not count
+    score = models.FloatField(null=True)  # the reports' headlines, so that a list need not load them
+    test_score = models.FloatField(null=True)
+    test_report = models.JSONField(null=True)
+    pseudo_labels = StoredFile(blank=True)
 
     class Meta:
         ordering = ["-pk"]
@@ -22,3 +30,7 @@ class TrainedModel(Trashable):
 
     def get_absolute_url(self) -> str:
         return f"/models/{self.pk}/"
+
+    @property
+    def ready(self) -> bool:
+        return bool(self.archive)

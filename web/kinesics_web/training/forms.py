@@ -1,0 +1,66 @@
+from typing import Any
+
+from django import forms
+from django.db.models import QuerySet
+
+from kinesics_ml.models.recipes import RECIPES
+from kinesics_web.datasets.models import Dataset
+from kinesics_web.training.starting import SEEDS, calibration_participants
+
+REPEATS = [("once", "Once"), ("seeds", f"With {SEEDS} seeds"), ("participants", "Leaving out each participant in turn")]
+
+
+class DatasetForm(forms.Form):
+    dataset: forms.ModelChoiceField = forms.ModelChoiceField(None, label="Data set", empty_label=None)
+
+    def __init__(self, datasets: QuerySet[Dataset], *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["dataset"].queryset = datasets  # type: ignore[attr-defined]
+
+
+class TrainingForm(DatasetForm):
+    live = forms.TypedChoiceField(
+        label="What it is for",
+        coerce=lambda value: value == "1",
+        choices=[
+            ("0", "Annotating: it suggests labels for recordings"),
+            ("1", "Live use: it runs on a device's stream"),
+        ],
+        initial="0",
+        widget=forms.RadioSelect,
+    )
+    effort = forms.TypedChoiceField(
+        label="How long to train",
+        coerce=float,
+        choices=[("1", "In full: a few minutes"), ("0.1", "Briefly: a first look in under a minute")],
+        initial="1",
+        widget=forms.RadioSelect,
+    )
+    name = forms.CharField(max_length=120, required=False)
+    recipe = forms.ChoiceField(choices=[(name, recipe.title) for name, recipe in RECIPES.items()], initial="default")
+    rounds = forms.IntegerField(
+        label="Pseudo-label rounds, at most",
+        min_value=0,
+        required=False,
+        help_text="Rounds learn from unlabelled recordings, and stop when they no longer help. 0 turns them off.",
+    )
+    seed = forms.IntegerField(min_value=0, initial=0, help_text="The same seed and data give the same model.")
+    repeat = forms.ChoiceField(label="Train", choices=REPEATS, help_text="Several runs show how much a score varies.")
+
+
+class CalibrationForm(forms.Form):
+    wearer = forms.TypedChoiceField(help_text="People who have recordings in a data set's calibration split.")
+
+    def __init__(self, datasets: QuerySet[Dataset], *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.wearers = {
+            f"{dataset.pk}:{person}": (dataset, person)
+            for dataset in datasets
+            for person in calibration_participants(dataset)
+        }
+        choices = [(key, f"{person or 'Unnamed'}, in {dataset}") for key, (dataset, person) in self.wearers.items()]
+        self.fields["wearer"].choices = choices  # type: ignore[attr-defined]
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(label="The model's folder, zipped", widget=forms.FileInput({"accept": ".zip"}))

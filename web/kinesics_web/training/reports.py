@@ -1,0 +1,102 @@
+"""A model's reports, arranged for reading."""
+
+from dataclasses import dataclass
+from statistics import mean, stdev
+from typing import Any
+
+from kinesics_web.annotation.sheets import withheld_from
+from kinesics_web.datasets.models import Recording
+from kinesics_web.training.models import TrainedModel
+
+NONE = "none"
+Report = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Metric:
+    key: str
+    name: str
+    form: str
+    meaning: str
+
+    def show(self, value: float | None) -> str:
+        return "–" if value is None else self.form.format(value)
+
+
+METRICS = (
+    Metric("trial_accuracy", "Trial accuracy", "{:.1%}", "Cut trials that got the right label."),
+    Metric("sequence_accuracy", "Sequence accuracy", "{:.1%}", "100% means no gesture wrong, missed or added."),
+    Metric("precision", "Precision", "{:.1%}", "Of what it finds, the share that is right."),
+    Metric("recall", "Recall", "{:.1%}", "Of the true gestures, the share that it finds."),
+    Metric("nucleus_error", "Nucleus error", "{:.2f}", "How far off centre, in gesture lengths."),
+    Metric("false_alarms_per_hour", "False alarms", "{:.0f}/h", "In an hour without gestures."),
+    Metric("median_delay", "Delay", "{:.2f} s", "From a gesture's end until it is announced."),
+)
+
+
+def report_of(trained: TrainedModel, split: str) -> Report | None:
+    return trained.test_report if split == "test" else trained.card.get("validation")
+
+
+def without_outcomes(report: Report | None) -> Report | None:
+    return report and {name: value for name, value in report.items() if name != "outcomes"}
+
+
+def describe_report(trained: TrainedModel, split: str) -> dict[str, Any] | None:
+    if not (report := report_of(trained, split)):
+        return None
+    confusion, colours = report["confusion"], label_colours(trained)
+    names = [*sorted({*confusion, *(name for row in confusion.values() for name in row)} - {NONE}), NONE]
+    rows = []
+    for true in names:
+        counts = confusion.get(true, {})
+        total = sum(counts.values()) or 1
+        cells = [(name, counts.get(name, 0), -(-4 * counts.get(name, 0) // total)) for name in names]
+        rows.append((true, cells))
+    return {
+        "split": split,
+        "report": report,
+        "metrics": [(metric, metric.show(report[metric.key])) for metric in METRICS if report[metric.key] is not None],
+        "labels": [{**score, "colour": colours.get(score["label"])} for score in report["by_label"]],
+        "names": names,
+        "matrix": rows,
+    }
+
+
+def label_colours(trained: TrainedModel) -> dict[str, int]:
+    return {label.name: label.colour % 16 for label in trained.dataset.labels.all()} if trained.dataset else {}
+
+
+def list_outcomes(trained: TrainedModel, user: Any, split: str, true: str, predicted: str) -> list[dict[str, Any]]:
+    """The events in one cell of the confusion matrix, except in recordings that the user is annotating blind."""
+    recordings = Recording.objects.filter(dataset=trained.dataset_id, dataset__deleted_at=None)
+    ids = dict(recordings.exclude(pk__in=withheld_from(user)).values_list("name", "pk"))
+    return [
+        {
+            "recording": ids[outcome["recording"]],
+            "name": outcome["recording"],
+            "start": outcome["start_us"] / 1e6,
+            "end": outcome["end_us"] / 1e6,
+            "confidence": outcome["confidence"],
+        }
+        for outcome in (report_of(trained, split) or {}).get("outcomes", ())
+        if (outcome["true"], outcome["predicted"]) == (true, predicted) and outcome["recording"] in ids
+    ]
+
+
+def compare_reports(models: list[TrainedModel], split: str) -> list[dict[str, Any]]:
+    """A row for each metric, and for each label's F1, with a cell for each model."""
+    reports = [report_of(trained, split) or {} for trained in models]
+    scores = [{score["label"]: score["f1"] for score in report.get("by_label", ())} for report in reports]
+    measured = [(metric, [report.get(metric.key) for report in reports]) for metric in METRICS]
+    for label in sorted({label for own in scores for label in own}):
+        measured.append((Metric("", f"F1 of {label}", "{:.2f}", ""), [own.get(label) for own in scores]))
+    return [
+        {
+            "name": metric.name,
+            "cells": [metric.show(value) for value in values],
+            "mean": metric.show(mean(known)) + (f" ± {metric.show(stdev(known))}" if len(known) > 1 else ""),
+        }
+        for metric, values in measured
+        if (known := [value for value in values if value is not None])
+    ]

@@ -1,0 +1,148 @@
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from kinesics_ml.models.recipes import RECIPES
+from kinesics_web.accounts.requests import SignedInRequest
+from kinesics_web.datasets.models import Dataset
+from kinesics_web.projects import access
+from kinesics_web.projects.models import Project, Role
+from kinesics_web.shell.forms import errors_on
+from kinesics_web.training import reports, starting, store
+from kinesics_web.training.forms import CalibrationForm, DatasetForm, TrainingForm, UploadForm
+from kinesics_web.training.models import TrainedModel
+
+
+def _datasets(project: Project) -> QuerySet[Dataset]:
+    return access.outside_trash(Dataset).filter(project=project)
+
+
+def _models(project: Project) -> QuerySet[TrainedModel]:
+    return access.outside_trash(TrainedModel).filter(project=project).select_related("dataset", "job")
+
+
+def _show_form(request: SignedInRequest, project: Project, form: Any, **texts: str) -> HttpResponse:
+    return render(request, "shell/form.html", {"project": project, "form": form, **texts})
+
+
+def list_models(request: SignedInRequest, pk: int) -> HttpResponse:
+    project = access.fetch(request.user, Project, pk)
+    models = _models(project).defer("card", "test_report", "learnt_from", "job__details", "job__log")
+    page = Paginator(models, 100).get_page(request.GET.get("page"))
+    context = {"project": project, "page": page, "has_data": _datasets(project).exists()}
+    return render(request, "training/list.html", context)
+
+
+def train_model(request: SignedInRequest, pk: int) -> HttpResponse:
+    from kinesics_ml.training.settings import Settings
+
+    project = access.fetch(request.user, Project, pk, Role.EDITOR)
+    form = TrainingForm(_datasets(project), request.POST or None, initial=request.GET.dict())
+    if form.is_valid():
+        given = dict(form.cleaned_data)
+        dataset, name, repeat = given.pop("dataset"), given.pop("name"), given.pop("repeat")
+        with errors_on(form):
+            runs = starting.start_training(dataset, request.user, Settings(**given), name=name, repeat=repeat)
+            return redirect(runs[0]) if len(runs) == 1 else redirect("training:list", project.pk)
+    return render(request, "training/train.html", {"project": project, "form": form, "recipes": RECIPES.values()})
+
+
+@require_POST
+def annotate_the_rest(request: SignedInRequest, pk: int) -> HttpResponse:
+    from kinesics_ml.training.settings import Settings
+
+    dataset = access.fetch(request.user, Dataset, pk, Role.EDITOR)
+    return redirect(starting.start_training(dataset, request.user, Settings())[0])
+
+
+def upload_model(request: SignedInRequest, pk: int) -> HttpResponse:
+    project = access.fetch(request.user, Project, pk, Role.EDITOR)
+    form = UploadForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        with errors_on(form, "file"):
+            return redirect(store.import_model(project, form.cleaned_data["file"]))
+    lead = "One that was downloaded from Kinesics, or made by the command “kinesics train”."
+    return _show_form(request, project, form, heading="Upload a model", lead=lead, verb="Upload")
+
+
+def show_model(request: SignedInRequest, pk: int) -> HttpResponse:
+    trained = access.fetch(request.user, TrainedModel, pk)
+    split = "test" if trained.test_report and (request.GET.get("split") or not trained.card["validation"]) else ""
+    context = {
+        "project": trained.project,
+        "model": trained,
+        "card": trained.card,
+        "recipe": RECIPES.get(trained.card.get("recipe", "")),
+        "dataset": _datasets(trained.project).filter(pk=trained.dataset_id or 0).first(),
+        "scores": reports.describe_report(trained, split or "validation"),
+        "curves": {name: trained.card.get(name, []) for name in ("curve", "rounds")},
+    }
+    return render(request, "training/model.html", context)
+
+
+def show_outcomes(request: SignedInRequest, pk: int) -> HttpResponse:
+    trained = access.fetch(request.user, TrainedModel, pk)
+    cell = {name: request.GET.get(name, "") for name in ("split", "true", "predicted")}
+    page = Paginator(reports.list_outcomes(trained, request.user, **cell), 100).get_page(request.GET.get("page"))
+    context = {"project": trained.project, "model": trained, "cell": cell, "page": page}
+    return render(request, "training/outcomes.html", context)
+
+
+def compare_models(request: SignedInRequest, pk: int) -> HttpResponse:
+    project = access.fetch(request.user, Project, pk)
+    ids = [int(text) for text in request.GET.getlist("model") if text.isdecimal() and len(text) < 18]
+    models = list(_models(project).filter(pk__in=ids).exclude(archive="").order_by("pk"))
+    if len(models) < 2:
+        messages.info(request, "Tick two or more trained models to compare them.")
+        return redirect("training:list", pk)
+    tables = {split: reports.compare_reports(models, split) for split in ("validation", "test")}
+    return render(request, "training/compare.html", {"project": project, "models": models, "tables": tables})
+
+
+def suggest_labels(request: SignedInRequest, pk: int) -> HttpResponse:
+    trained = access.fetch(request.user, TrainedModel, pk, Role.EDITOR)
+    form = DatasetForm(_datasets(trained.project), request.POST or None, initial={"dataset": trained.dataset_id})
+    if form.is_valid():
+        with errors_on(form):
+            return redirect(starting.start_suggesting(trained, request.user, form.cleaned_data["dataset"]))
+    lead = "Suggestions wait for a person in the workspace. Test recordings get none, and no label is changed."
+    return _show_form(request, trained.project, form, heading=f"Suggest with {trained}", lead=lead, verb="Suggest")
+
+
+def calibrate_model(request: SignedInRequest, pk: int) -> HttpResponse:
+    trained = access.fetch(request.user, TrainedModel, pk, Role.EDITOR)
+    initial = {"wearer": f"{request.GET.get('dataset', trained.dataset_id)}:{request.GET.get('participant')}"}
+    form = CalibrationForm(_datasets(trained.project), request.POST or None, initial=initial)
+    if form.is_valid():
+        with errors_on(form):
+            dataset, participant = form.wearers[form.cleaned_data["wearer"]]
+            return redirect(starting.start_calibration(trained, request.user, dataset, participant))
+    lead = "A few examples of each gesture fit a copy of the model to one wearer."
+    if not form.wearers:
+        lead += " Nobody has any yet: record them under Live, or move recordings to the calibration split."
+    return _show_form(request, trained.project, form, heading=f"Calibrate {trained}", lead=lead, verb="Calibrate")
+
+
+@require_POST
+def teach_recogniser(request: SignedInRequest, pk: int) -> HttpResponse:
+    return redirect(starting.start_recogniser(access.fetch(request.user, TrainedModel, pk, Role.EDITOR), request.user))
+
+
+@require_POST
+def evaluate_model(request: SignedInRequest, pk: int) -> HttpResponse:
+    job = starting.start_evaluation(access.fetch(request.user, TrainedModel, pk, Role.EDITOR), request.user)
+    return redirect(reverse("jobs:job", args=[job.pk], query={"then": "open"}))
+
+
+@require_POST
+def delete_model(request: SignedInRequest, pk: int) -> HttpResponse:
+    trained = access.fetch(request.user, TrainedModel, pk)
+    starting.discard(trained)
+    messages.success(request, f"{trained} is in the trash.")
+    return redirect("training:list", trained.project_id)
