@@ -1,5 +1,6 @@
 """Labels as a file gives them, and how they become the events of a recording."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, get_args
@@ -40,6 +41,15 @@ class LabelFile:
     @property
     def tiers(self) -> list[str]:
         return list(dict.fromkeys(mark.tier for mark in self.marks))
+
+    def describe_tiers(self) -> list[dict[str, object]]:
+        labels: dict[str, Counter[str]] = defaultdict(Counter)
+        for mark in self.marks:
+            labels[mark.tier][mark.label[:40].replace("\0", "")] += 1
+        return [
+            {"name": tier, "count": counts.total(), "examples": [label for label, _ in counts.most_common(4)]}
+            for tier, counts in labels.items()
+        ]
 
 
 @dataclass(frozen=True)
@@ -97,6 +107,8 @@ def _find_fault(mark: Mark, start: float, end: float, recording: Recording | Non
         return "the event has no label"
     if len(mark.label) > MAX_LABEL_LENGTH or "\0" in mark.label:
         return f"the label “{mark.label[:30]}…” is not plain text of at most {MAX_LABEL_LENGTH} characters"
+    if mark.end < mark.start and mark.unit == "frames":
+        return f"“{mark.label}” ends at frame {mark.end:g}, before it starts at frame {mark.start + 1:g}"
     if end < start:
         return f"“{mark.label}” ends at {end:g} s, before it starts at {start:g} s"
     # Half a period allows for rounding, and a millisecond for formats that keep no more.

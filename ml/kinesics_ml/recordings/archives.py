@@ -4,7 +4,7 @@ import lzma
 import shutil
 import zipfile
 import zlib
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 
 from kinesics_ml.errors import InputError
 
@@ -13,7 +13,7 @@ MAX_UNPACKED_BYTES = 20_000_000_000
 MAX_SWELLING = 200  # numbers as text pack about 4 to 1, and a channel of zeros 50 to 1
 
 
-def is_archive(path: Path) -> bool:
+def is_archive(path: PurePath) -> bool:
     """Workbooks are zips too, but are read whole."""
     return path.suffix.lower() == ".zip"
 

@@ -34,6 +34,8 @@ def read_dataset(path: Path | str) -> Dataset:
         raise InputError(f"{path} is not a data-set folder: it needs one recordings.csv, beside a folder recordings/.")
     root = listings[0].parent
     survey = survey_folder(root)
+    if survey.faults:
+        raise InputError(" ".join(survey.faults.values()))
     problems += [problem for found in survey.problems.values() for problem in found]
     entries = {
         found.path: Entry(

@@ -1,24 +1,22 @@
 """Where a recording has no data."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kinesics_ml.recordings.recording import Recording
 
 
-def find_gaps(recording: Recording) -> NDArray[np.intp]:
-    """The frames that a dropout follows. The pauses between a device's usual bursts are no dropouts."""
+def shortest_gap(recording: Recording) -> float:
+    """A longer step, in seconds, is a dropout. The pauses between a device's usual bursts are none."""
     steps = np.diff(recording.times)
-    if not len(steps):
-        return np.empty(0, np.intp)
-    return np.flatnonzero(steps > max(2.5 / recording.rate, 1.5 * np.quantile(steps, 0.95, method="lower")))
+    burst = float(np.quantile(steps, 0.95, method="lower")) if len(steps) else 0.0
+    return max(2.5 / recording.rate, 1.5 * burst)
 
 
 def describe_gaps(recording: Recording) -> list[str]:
     """A sentence each on dropouts, repeated and uneven times and missing values, where there are any."""
     notes = []
     times, steps = recording.times, np.diff(recording.times)
-    if len(gaps := find_gaps(recording)):
+    if len(gaps := np.flatnonzero(steps > shortest_gap(recording))):
         longest = gaps[steps[gaps].argmax()]
         notes.append(f"Dropouts: {len(gaps):,}. The longest lasts {steps[longest]:.3g} s, from {times[longest]:.2f} s.")
     if repeats := np.count_nonzero(steps == 0):

@@ -23,7 +23,7 @@ VIDEO_SUFFIXES = (".mp4", ".m4v", ".webm", ".mov", ".ogv")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".txt")
 _OTHER_FILES = re.compile(
     r"(readme|licen[sc]e|copying)\b.*|skeletons?_image\.txt|general_informations?\.txt"
-    r"|.*\.(md|pdf|docx?|html?|png|jpe?g|gif|py|ipynb|m|r|pfsx|wav|mp3)",
+    r"|.*\.(md|pdf|docx?|html?|png|jpe?g|gif|py|ipynb|m|r|pfsx|zip|wav|mp3)",
     re.I,
 )
 _SPLITS: dict[str, Split] = {
@@ -50,24 +50,26 @@ class Found:
 class Survey:
     """All paths are inside the surveyed folder."""
 
+    files: list[PurePosixPath]
     recordings: list[Found] = field(default_factory=list)
     label_files: list[PurePosixPath] = field(default_factory=list)
     videos: list[PurePosixPath] = field(default_factory=list)
     tables: list[PurePosixPath] = field(default_factory=list)  # recordings.csv and coverage.csv
     others: list[PurePosixPath] = field(default_factory=list)
     problems: dict[PurePosixPath, list[str]] = field(default_factory=lambda: defaultdict(list))
+    faults: dict[PurePosixPath, str] = field(default_factory=dict)  # of the listings that cannot be used at all
 
 
 def survey_folder(root: Path) -> Survey:
     """A data-set folder anywhere inside `root` is read as such. Any other file is judged by its contents."""
-    survey = Survey()
     inside = (PurePosixPath(*path.relative_to(root).parts) for path in root.rglob("*") if path.is_file())
     files = sorted((path for path in inside if not is_clutter(path)), key=_natural_order)
+    survey = Survey(files)
     for listing in (path for path in files if is_table(path, "recordings")):
         try:
             _read_listing(root, listing, files, survey)
         except InputError as error:  # without their splits, its recordings must not be taken for loose files
-            survey.problems[listing].append(str(error))
+            survey.faults[listing] = str(error)
             survey.others += [path for path in files if path.is_relative_to(listing.parent) and path != listing]
         survey.tables.append(listing)
     taken = {*(found.path for found in survey.recordings), *survey.label_files, *survey.tables, *survey.others}
@@ -87,6 +89,12 @@ def survey_folder(root: Path) -> Survey:
 
 def is_table(path: PurePosixPath | Path, stem: str) -> bool:
     return path.stem.lower() == stem and path.suffix.lower() in _TABLE_SUFFIXES
+
+
+def split_of(path: PurePosixPath) -> Split | None:
+    """The split that a loose file's folder names, as “test_set” does."""
+    folders = (re.sub(r"[ _-]?(set|data)$", "", folder.lower()) for folder in reversed(path.parts[:-1]))
+    return next((_SPLITS[folder] for folder in folders if folder and folder in _SPLITS), None)
 
 
 def _natural_order(path: PurePosixPath) -> list[str]:
@@ -206,6 +214,7 @@ class Share:
 
     marks: list[Mark] = field(default_factory=list)
     order: list[str] = field(default_factory=list)
+    exhaustive: bool = False
 
 
 def share_labels(
@@ -227,6 +236,7 @@ def share_labels(
         if found:
             shares[found].marks += share.marks
             shares[found].order += share.order
+            shares[found].exhaustive = labels.exhaustive
         else:
             strays.append((name or path.stem, share))
     problems = [

@@ -60,6 +60,6 @@ def _describe(file: Path, reading: dict[str, Any]) -> dict[str, Any]:
             "tiers": list(filter(None, labels.tiers)),
             "labels": Counter(mark.label for mark in labels.marks),
             "events": [{name: getattr(mark, name) for name in fields} for mark in labels.marks],
-            "problems": labels.problems + place_marks(mark for mark in labels.marks if mark.unit == "seconds")[1],
+            "problems": labels.problems + place_marks(mark for mark in labels.marks if mark.unit != "clock")[1],
         }
     return understand(file, Reading.parse(reading)).settled().as_json()

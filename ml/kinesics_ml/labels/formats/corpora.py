@@ -65,8 +65,5 @@ def read_dhg(path: Path, name: str) -> LabelFile:
 def _add(found: LabelFile, place: str, recording: str, label: str, first: str = "", last: str = "") -> None:
     if not (FRAME.fullmatch(first) and FRAME.fullmatch(last)):
         found.problems.append(f"{place}: “{label[:40]}” needs its first and last frame, so it was left out.")
-    elif int(last) < int(first):
-        problem = f"“{label[:40]}” ends at frame {last}, before it starts at frame {first}, so it was left out."
-        found.problems.append(f"{place}: {problem}")
     else:
         found.marks.append(Mark(label, max(int(first) - 1, 0), int(last), place, recording, unit="frames"))

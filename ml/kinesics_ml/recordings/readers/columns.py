@@ -14,7 +14,6 @@ from kinesics_ml.labels.marks import Mark
 from kinesics_ml.recordings.layouts import Layout
 from kinesics_ml.recordings.readers.reading import Question, TimeUnit
 
-MAX_FILE_BYTES = 4_000_000_000
 MAX_COLUMNS = 2000
 MAX_VALUES = 400_000_000  # 1.6 GB: 55 hours of 20 channels at 100 Hz
 

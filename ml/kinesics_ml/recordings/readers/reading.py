@@ -10,6 +10,8 @@ from kinesics_ml.labels.marks import Clock, Mark
 from kinesics_ml.recordings.layouts import TITLES
 from kinesics_ml.recordings.recording import Recording
 
+MAX_FILE_BYTES = 4_000_000_000
+
 TimeUnit = Literal["s", "ms", "us", "ns", "days"]
 TICKS: dict[TimeUnit, float] = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "days": 86400.0}
 

@@ -12,11 +12,11 @@ from kinesics_ml.recordings.gaps import describe_gaps
 from kinesics_ml.recordings.layouts import Layout, name_channels, recognise_layout, skeleton_layout
 from kinesics_ml.recordings.readers import arrays, biosignals, bvh, delimited, json_frames
 from kinesics_ml.recordings.readers.clock import find_timing, is_time_name
-from kinesics_ml.recordings.readers.columns import MAX_FILE_BYTES, Columns, check_size
+from kinesics_ml.recordings.readers.columns import Columns, check_size
 from kinesics_ml.recordings.readers.corpora import recognise_corpus
 from kinesics_ml.recordings.readers.label_columns import find_label_columns, read_label_columns
 from kinesics_ml.recordings.readers.long_form import widen
-from kinesics_ml.recordings.readers.reading import Reading, Understood
+from kinesics_ml.recordings.readers.reading import MAX_FILE_BYTES, Reading, Understood
 from kinesics_ml.recordings.recording import Recording
 from kinesics_ml.tables import column_key
 

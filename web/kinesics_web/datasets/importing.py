@@ -1,0 +1,362 @@
+"""Reading an upload's files, in a worker. Each file's outcome is saved as it comes, so a repeat takes up the rest."""
+
+import hashlib
+import shutil
+import time
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from django.core.files import File
+from django.db.models.fields.files import FieldFile
+
+from kinesics_ml.errors import InputError
+from kinesics_ml.labels.formats.choosing import read_labels
+from kinesics_ml.labels.formats.tabular import read_label_table
+from kinesics_ml.labels.marks import Clock, LabelFile, place_marks
+from kinesics_ml.recordings import archives
+from kinesics_ml.recordings.readers.columns import count
+from kinesics_ml.recordings.readers.reading import Reading, Understood
+from kinesics_ml.recordings.readers.understand import understand
+from kinesics_ml.recordings.recording import Recording as Samples
+from kinesics_ml.recordings.survey import Matcher, Share, share_labels, split_of, survey_folder
+from kinesics_web.annotation.labels import Labels, store_labels
+from kinesics_web.annotation.models import Edit, Purpose
+from kinesics_web.datasets import sketches
+from kinesics_web.datasets.loading import load_times
+from kinesics_web.datasets.models import FileKind, FileState, Recording, Split, Upload, UploadedFile
+from kinesics_web.datasets.storing import WITH_RECORDING, discarding_on_failure, prepare_recording, save_recordings
+from kinesics_web.datasets.uploads import keep_file, summarise
+from kinesics_web.datasets.videos import attach_video
+from kinesics_web.jobs.running import Run
+
+MAX_PROBLEMS = 200  # kept for one file; the count is of them all
+SAVE_SECONDS = 0.5
+OUTCOME = ["kind", "state", "message", "problems", "problem_count", "listing", "understood", "columns_key", "recording"]
+
+
+def import_upload(run: Run, upload: Upload) -> None:
+    if not upload.surveyed:
+        _survey(run, upload)
+    _Import(run, upload).read_all()
+    with run.finishing() as job:
+        job.message, job.result_url = f"{summarise(upload)}.", upload.get_absolute_url()
+        Upload.objects.filter(pk=upload.pk).update(summary=job.message)
+
+
+def _fetch(run: Run, file: UploadedFile, folder: str = "files") -> Path:
+    """A copy on this machine, since the storage may be elsewhere."""
+    path = run.folder / folder / file.path
+    if not path.is_file() or path.stat().st_size != file.size:
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with file.original.open("rb") as source, path.open("wb") as copy:
+                shutil.copyfileobj(source, copy, 1 << 20)
+        except (FileExistsError, NotADirectoryError, IsADirectoryError):
+            raise InputError(f"{file.path}: a file and a folder have the same name.") from None
+    return path
+
+
+def _settle(file: UploadedFile, state: FileState, message: str = "", problems: list[str] | None = None) -> None:
+    file.state, file.message = state, message.replace("\0", "")
+    file.problems = [problem.replace("\0", "") for problem in (problems or [])[:MAX_PROBLEMS]]
+    file.problem_count = len(problems or [])
+
+
+def _survey(run: Run, upload: Upload) -> None:
+    """Unpacks the zips, and gives each file its kind."""
+    root = run.folder / "files"
+    shutil.rmtree(root, ignore_errors=True)
+    root.mkdir()
+    files = {PurePosixPath(file.path): file for file in upload.files.all()}
+    for done, (path, file) in enumerate(files.items()):
+        run.report(0.05 * done / len(files), f"Opening {file.name}")
+        _settle(file, FileState.SKIPPED, "Neither a recording nor an annotation file.")
+        try:
+            if archives.is_archive(path):
+                file.kind = FileKind.ARCHIVE
+                _settle(
+                    file,
+                    FileState.IMPORTED,
+                    "Unpacked.",
+                    archives.unpack(_fetch(run, file, "zips"), root / path, file.path),
+                )
+            else:
+                _fetch(run, file)
+        except InputError as error:
+            _settle(file, FileState.FAILED, str(error))
+    survey = survey_folder(root)
+    unpacked = [path for path in survey.files if path not in files]
+    stored: list[FieldFile] = []
+    with discarding_on_failure(stored):
+        for done, path in enumerate(unpacked):
+            run.report(0.05 + 0.1 * done / len(unpacked), f"Keeping {path.name}")
+            with (root / path).open("rb") as member:
+                files[path] = keep_file(upload, str(path), File(member))
+            stored.append(files[path].original)
+            _settle(files[path], FileState.SKIPPED, "Neither a recording nor an annotation file.")
+        for found in survey.recordings:
+            listing = {"name": found.name, "participant": found.participant, "split": found.split}
+            files[found.path].listing = {**listing, "coverage": found.coverage}
+        kinds = {
+            FileKind.RECORDING: [found.path for found in survey.recordings],
+            FileKind.LABELS: survey.label_files,
+            FileKind.VIDEO: survey.videos,
+            FileKind.TABLE: survey.tables,
+        }
+        for kind, paths in kinds.items():
+            for path in paths:
+                files[path].kind = kind
+                state = FileState.IMPORTED if kind == FileKind.TABLE else FileState.WAITING
+                _settle(files[path], state, "", survey.problems.get(path))
+        for path, fault in survey.faults.items():
+            _settle(files[path], FileState.FAILED, f"{fault} Nothing in its folder was imported.")
+        with run.saving():
+            for file in (file for file in files.values() if file.pk):
+                file.save(update_fields=OUTCOME)
+            UploadedFile.objects.bulk_create([files[path] for path in unpacked], batch_size=500)
+            Upload.objects.filter(pk=upload.pk).update(surveyed=True)
+
+
+@dataclass
+class _Batch:
+    """What the next transaction will save."""
+
+    files: list[UploadedFile] = field(default_factory=list)
+    recordings: list[tuple[Recording, Labels]] = field(default_factory=list)
+    replaced: list[Recording] = field(default_factory=list)
+    stored: list[FieldFile] = field(default_factory=list)
+    since: float = field(default_factory=time.monotonic)
+
+
+class _Import:
+    def __init__(self, run: Run, upload: Upload) -> None:
+        self.run, self.upload, self.dataset = run, upload, upload.dataset
+        self.author = str(run.job.started_by or "")
+        self.files = list(upload.files.select_related("recording"))
+        self.saved = {saved.columns_key: saved for saved in self.dataset.readings.all()}
+        self.own = {PurePosixPath(file.path): file for file in self.files if file.kind == FileKind.RECORDING}
+        names = {path: file.listing["name"] for path, file in self.own.items()}
+        taken = {name.casefold() for path, name in names.items() for name in (name, path.stem)}
+        earlier = self.dataset.recordings.exclude(sources__upload=upload).values_list("pk", "name")
+        earlier = earlier.filter(pk=upload.target_id) if upload.target_id else earlier
+        names |= {_address(pk): name for pk, name in earlier if name.casefold() not in taken}
+        self.matcher = Matcher((name, path) for path, name in names.items())
+        target = _address(upload.target_id) if upload.target_id else None
+        self.sole = next(iter(self.own)) if len(self.own) == 1 else target
+        self.batch = _Batch()
+
+    def read_all(self) -> None:
+        waiting = [file for file in self.files if file.state == FileState.WAITING]
+        shares = {file: self.share_out(file) for file in self.files if file.kind == FileKind.LABELS}
+        by_recording = defaultdict(list)
+        for found in shares.values():
+            for path, share in found.items():
+                by_recording[path].append(share)
+        recordings = [file for file in waiting if file.kind == FileKind.RECORDING]
+        total, done, fresh = sum(file.size for file in recordings) + 1, 0, set()
+        with discarding_on_failure(self.batch.stored):
+            for file in recordings:
+                self.run.report(0.15 + 0.8 * done / total, f"Reading {file.name}")
+                if self.read_recording(file, by_recording[PurePosixPath(file.path)]):
+                    fresh.add(PurePosixPath(file.path))
+                done += file.size
+                self.batch.files.append(file)
+                if time.monotonic() - self.batch.since > SAVE_SECONDS:
+                    self.save()
+            self.save()
+        for file in waiting:
+            self.run.report(0.95, f"Reading {file.name}")
+            if file.kind == FileKind.LABELS:
+                self.label_others(file, shares[file], fresh)
+        for file in self.files:
+            if file.kind == FileKind.VIDEO and file.state != FileState.IMPORTED:
+                self.attach(file)
+
+    def reading_for(self, file: UploadedFile) -> Reading:
+        return Reading.parse(self.upload.reading | (file.reading or {}))
+
+    def share_out(self, file: UploadedFile) -> dict[PurePosixPath, Share]:
+        """An annotation file's labels by recording. Its outcome is saved later, by `label_others`."""
+        try:
+            local = _fetch(self.run, file)
+            labels = read_labels(local, file.path) or read_label_table(local, file.path)
+        except InputError as error:
+            _settle(file, FileState.FAILED, str(error))
+            return {}
+        if not self.choose_tiers(file, labels):
+            return {}
+        shares, strays = share_labels(labels, PurePosixPath(file.path), self.matcher, self.sole)
+        number = sum(len(share.marks) + len(share.order) for share in shares.values())
+        outcome = f"{labels.format}: {count(number, 'label')} for {count(len(shares), 'recording')}."
+        state = FileState.IMPORTED if shares or not strays else FileState.FAILED
+        _settle(
+            file,
+            state,
+            outcome if shares or not strays else "None of its recordings is here.",
+            labels.problems + strays,
+        )
+        return shares
+
+    def choose_tiers(self, file: UploadedFile, labels: LabelFile) -> bool:
+        tiers = labels.tiers
+        file.columns_key = _key(labels.format, sorted(tiers))
+        saved = self.saved.get(file.columns_key)
+        wanted = self.reading_for(file).tiers or (saved and saved.reading.get("tiers"))
+        chosen = [tier for tier in tiers if len(tiers) == 1 or tier in (wanted or ())]
+        file.understood = {"format": labels.format, "tiers": labels.describe_tiers(), "reading": {"tiers": chosen}}
+        if tiers and not chosen:
+            _settle(file, FileState.QUESTION, f"It has {len(tiers)} tiers. Which of them hold the gestures?")
+            return False
+        labels.marks = [mark for mark in labels.marks if mark.tier in chosen]
+        return True
+
+    def read_recording(self, file: UploadedFile, shares: list[Share]) -> bool:
+        """Whether it became a new recording."""
+        twin = self.find_twin(file)
+        listed = file.listing["split"] is not None
+        if twin and file.reading is None and (not listed or twin.name == file.listing["name"]):
+            file.recording = twin
+            _settle(file, FileState.DUPLICATE, f"It is the same file as the recording “{twin.name}”.")
+            return False
+        try:
+            found, notes = self.understand(file)
+        except InputError as error:
+            _settle(file, FileState.FAILED, str(error))
+            return False
+        file.understood = found.as_json()
+        if found.question:
+            file.understood |= {"sketch": sketches.sketch_samples(found.recording), "question": found.question.field}
+            _settle(file, FileState.QUESTION, found.question.text)
+            return False
+        old = file.recording if file.recording and not file.recording.sources.filter(pk__lt=file.pk).exists() else None
+        labels, problems = self.place(file, [Share(list(found.marks)), *shares], found.recording, found.clock)
+        guess = Split.TRAIN if labels != Labels() else Split.UNLABELLED
+        split = file.listing["split"] or self.upload.split or split_of(PurePosixPath(file.path)) or guess
+        participant = self.upload.participant if not listed and self.upload.participant else file.listing["participant"]
+        notes += [f"Its file is the same as that of “{twin.name}”."] if twin and twin != old else []
+        row = prepare_recording(
+            self.dataset,
+            old.name if old else file.listing["name"],
+            found.recording,
+            old.participant if old else participant,
+            old.split if old and old.split != Split.UNLABELLED else split,
+            [*notes, *found.notes],
+        )
+        row.clock_origin, row.clock_tick = found.clock.origin, found.clock.tick
+        self.batch.stored.append(row.samples)
+        self.batch.recordings.append((row, labels))
+        self.batch.replaced += [old] if old else []
+        file.recording = row
+        _settle(file, FileState.IMPORTED, "", problems)
+        return True
+
+    def find_twin(self, file: UploadedFile) -> Recording | None:
+        if any(other.digest == file.digest for other in self.batch.files):
+            self.save()
+        twins = Recording.objects.filter(dataset=self.dataset, sources__digest=file.digest).only("name")
+        return min(twins, key=lambda twin: twin.name != file.listing["name"], default=None)
+
+    def understand(self, file: UploadedFile) -> tuple[Understood, list[str]]:
+        local = _fetch(self.run, file)
+        found = understand(local, self.reading_for(file), file.path)
+        file.columns_key = _key(found.format, found.columns)
+        if file.reading is not None or not (saved := self.saved.get(file.columns_key)):
+            return found, []
+        del found  # a long recording must not be in memory twice
+        file.reading = saved.reading | self.upload.reading
+        note = f"It was read with the corrections that were saved for {saved.example}."
+        return understand(local, self.reading_for(file), file.path), [note]
+
+    def place(
+        self, file: UploadedFile | None, shares: list[Share], samples: Samples, clock: Clock
+    ) -> tuple[Labels, list[str]]:
+        """Where a label was left out, its gesture must not pass for background."""
+        marks = [mark for share in shares for mark in share.marks]
+        order = tuple(label for share in shares for label in share.order)
+        events, problems = place_marks(marks, samples, clock)
+        coverage: Any = ()
+        if file and file.listing["split"]:
+            coverage = None if file.listing["coverage"] is None else tuple(map(tuple, file.listing["coverage"]))
+        elif self.upload.complete or order or any(share.exhaustive for share in shares):
+            coverage = None if (marks or order) and len(events) == len(marks) else ()
+        return Labels(events, order, coverage), problems
+
+    def save(self) -> None:
+        batch = self.batch
+        with self.run.saving():
+            for old in filter(_is_untouched, batch.replaced):
+                old.sources.update(recording=None)
+                old.delete()
+            save_recordings(self.dataset, batch.recordings, self.author)
+            for file in batch.files:
+                file.save(update_fields=[*OUTCOME, "reading"])
+        for part in (batch.files, batch.recordings, batch.replaced, batch.stored):
+            part.clear()
+        batch.since = time.monotonic()
+
+    def find_id(self, path: PurePosixPath) -> int | None:
+        return self.own[path].recording_id if path in self.own else int(path.parts[1])
+
+    def find_recording(self, path: PurePosixPath | None) -> Recording | None:
+        return self.dataset.recordings.filter(pk=self.find_id(path)).first() if path else None
+
+    def label_others(self, file: UploadedFile, shares: dict[PurePosixPath, Share], fresh: set[PurePosixPath]) -> None:
+        """Gives an annotation file's labels to the recordings that were here before this run.
+
+        The same file a second time must not bring back the events that people have moved or deleted since.
+        """
+        twins = UploadedFile.objects.filter(upload__dataset=self.dataset, digest=file.digest, kind=FileKind.LABELS)
+        listings = twins.values_list("listing", flat=True) if file.reading is None else []
+        served = {pk for listing in listings for pk in listing.get("labelled", ())}
+        ids = {path: pk for path in shares if (pk := self.find_id(path))}
+        if ids and served.issuperset(ids.values()) and not fresh.intersection(ids):
+            _settle(file, FileState.DUPLICATE, "Its labels were imported before.")
+        file.listing = {"labelled": list(ids.values())}
+        labels, problems = {}, []
+        for path, pk in ids.items():
+            if path not in fresh and pk not in served and (recording := self.find_recording(path)):
+                clock = Clock(recording.clock_origin, recording.clock_tick)
+                labels[recording], faults = self.place(self.own.get(path), [shares[path]], load_times(recording), clock)
+                problems += faults
+        file.problems, file.problem_count = (
+            (file.problems + problems)[:MAX_PROBLEMS],
+            file.problem_count + len(problems),
+        )
+        with self.run.saving():
+            store_labels(self.dataset, labels, self.author)
+            file.save(update_fields=OUTCOME)
+
+    def attach(self, file: UploadedFile) -> None:
+        path = PurePosixPath(file.path)
+        recording = self.find_recording(self.matcher.find(path.stem, path) or self.sole)
+        _settle(file, FileState.SKIPPED, "No recording has its name. Attach it on the recording's page.")
+        if recording and recording.video:
+            _settle(file, FileState.SKIPPED, f"“{recording.name}” has a video already.")
+        elif recording:
+            try:
+                with file.original.open("rb") as video:
+                    attach_video(recording, video, file.name)
+                _settle(file, FileState.IMPORTED, f"Attached to “{recording.name}”.")
+            except InputError as error:
+                _settle(file, FileState.FAILED, str(error))
+        with self.run.saving():
+            file.save(update_fields=OUTCOME)
+
+
+def _is_untouched(recording: Recording) -> bool:
+    """Whether reading its file again loses nothing. If not, the new recording is added beside it."""
+    current = Recording.objects.select_for_update().filter(pk=recording.pk, video="").first()
+    if not current or current.sheets.exclude(purpose=Purpose.SHARED).exists():
+        return False
+    return not Edit.objects.filter(sheet__recording=current).exclude(action=WITH_RECORDING).exists()
+
+
+def _address(recording_id: int) -> PurePosixPath:
+    """Stands for the path of a recording that is not in this upload."""
+    return PurePosixPath(f"/{recording_id}/-")
+
+
+def _key(format: str, columns: Any) -> str:
+    return hashlib.sha256(repr((format, tuple(columns))).encode()).hexdigest()
