@@ -1,4 +1,6 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from kinesics_web.demo import views
 
 app_name = "demo"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [path("demo/", views.make_demo, name="make"), path("api/demo/", views.Demo.as_view())]

@@ -1,6 +1,6 @@
 """Who may see and do what. Every page, API view, file and socket gets its rows from here."""
 
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import F, QuerySet
@@ -28,7 +28,7 @@ def of_member(user: Any, rows: QuerySet[Row]) -> QuerySet[Row]:
     if not user.is_authenticated:
         return rows.none()
     memberships = "__".join(filter(None, [rows.model.project_path, "memberships"]))
-    return rows.filter(**{f"{memberships}__user": user}).annotate(role=F(f"{memberships}__grants"))
+    return cast(QuerySet[Row], rows.filter(**{f"{memberships}__user": user}).annotate(role=F(f"{memberships}__grants")))
 
 
 def visible(user: Any, model: type[Row]) -> QuerySet[Row]:

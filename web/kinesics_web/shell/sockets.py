@@ -23,6 +23,7 @@ REVOKED = 4403  # the close code after which a client should not reconnect
 class GuardedSocket(AsyncJsonWebsocketConsumer):
     """A socket that stays open only while `authorise` passes. Subclasses override it, `opened` and `closed`."""
 
+    groups: list[str]
     _watch: asyncio.Task[None] | None = None
 
     def authorise(self, user: Any, **route: Any) -> None:

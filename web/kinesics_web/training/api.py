@@ -108,7 +108,7 @@ class ProjectModels(mixins.ListModelMixin, ChildViewSet):
 
     @extend_schema(request=TrainingSerializer, responses={201: ModelSummarySerializer})
     def create(self, request: Request, project_id: int) -> Response:
-        """Start training. Unless it is live, the model then suggests labels for the data set, and for new recordings."""
+        """Start training. An annotator then suggests labels for the data set, and for its new recordings."""
         return Response(ModelSummarySerializer(self._train(TrainingSerializer)[0]).data, 201)
 
     @extend_schema(request=TrainingRunsSerializer, responses={201: ModelSummarySerializer(many=True)})

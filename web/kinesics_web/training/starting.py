@@ -122,7 +122,7 @@ def suggest_for_new_recordings(dataset: Dataset, ids: list[int], user: User | No
     trained = access.outside_trash(TrainedModel).filter(dataset=dataset, suggests=True).exclude(archive="").first()
     if trained and ids:
         title = f"Suggest labels for the new recordings of {dataset}"
-        arguments = {"model_id": trained.pk, "dataset_id": dataset.pk, "ids": list(ids)}
+        arguments: dict[str, Any] = {"model_id": trained.pk, "dataset_id": dataset.pk, "ids": list(ids)}
         start_job(trained.project, user, title, "training.suggest", **arguments)
 
 
