@@ -5,7 +5,7 @@ import sys
 import typer
 
 from kinesics_ml.errors import InputError
-from kinesics_web.cli import elicitation, models, recordings, server, stream
+from kinesics_web.cli import elicitation, models, recordings, server, stream, upload
 
 app = typer.Typer(
     help="Gesture research, from the first question to a running recogniser.",
@@ -14,7 +14,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for group in (server, recordings, models, elicitation, stream):
+for group in (server, recordings, upload, models, elicitation, stream):
     app.add_typer(group.commands)
 
 

@@ -12,9 +12,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
-from kinesics_ml.errors import InputError
 from kinesics_web.annotation.progress import count_labels, next_recording
-from kinesics_web.datasets import exporting, organising, signal_views, videos
+from kinesics_web.datasets import erasing, exporting, organising, signal_views, videos
 from kinesics_web.datasets import serializers as shapes
 from kinesics_web.datasets.models import Dataset, Export, Label, Recording
 from kinesics_web.datasets.serializers import RecordingSerializer
@@ -87,6 +86,13 @@ class Datasets(OneRow):
         share = validated(shapes.HoldOutSerializer, request.data)["percent"] / 100
         return Response({"outcome": organising.hold_out(dataset, share, request.user)})
 
+    @action(detail=True, methods=["post"], serializer_class=shapes.DatasetErasureSerializer)
+    def erase(self, request: Request, pk: int) -> Response:
+        """Erase a participant for good: their recordings, labels and videos, and every file that held any of these."""
+        dataset = self.get_object()
+        participant = validated(shapes.DatasetErasureSerializer, request.data)["participant"]
+        return Response({"recordings": erasing.erase_participant(dataset, participant)})
+
 
 class DatasetRecordings(mixins.ListModelMixin, InDataset):
     queryset = Recording.objects.none()
@@ -150,12 +156,7 @@ class Recordings(OneRow):
         """Attach a video, or change its offset."""
         recording = self.get_object()
         asked = validated(shapes.RecordingVideoSerializer, request.data)
-        if "file" in asked:
-            videos.attach_video(recording, asked["file"], asked["file"].name, asked["offset"])
-        elif recording.video:
-            videos.shift_video(recording, asked["offset"])
-        else:
-            raise InputError("This recording has no video yet, so send its file.")
+        videos.change_video(recording, asked.get("file"), asked["offset"])
         return Response(RecordingSerializer(recording).data)
 
     @extend_schema(responses={204: None})

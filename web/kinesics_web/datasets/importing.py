@@ -25,7 +25,8 @@ from kinesics_web.annotation.labels import Labels, store_labels
 from kinesics_web.annotation.models import Edit, Purpose
 from kinesics_web.datasets import sketches
 from kinesics_web.datasets.loading import load_times
-from kinesics_web.datasets.models import FileKind, FileState, Recording, Split, Upload, UploadedFile
+from kinesics_web.datasets.models import Dataset, FileKind, FileState, Recording, Split, Upload, UploadedFile
+from kinesics_web.datasets.signals import recordings_added
 from kinesics_web.datasets.storing import WITH_RECORDING, discarding_on_failure, prepare_recording, save_recordings
 from kinesics_web.datasets.uploads import keep_file, summarise
 from kinesics_web.datasets.videos import attach_video
@@ -39,10 +40,16 @@ OUTCOME = ["kind", "state", "message", "problems", "problem_count", "listing", "
 def import_upload(run: Run, upload: Upload) -> None:
     if not upload.surveyed:
         _survey(run, upload)
-    _Import(run, upload).read_all()
+    added = _Import(run, upload).read_all()
+    if run.job.attempt > 1:  # an earlier attempt may have added some more
+        added = list(
+            upload.files.filter(state=FileState.IMPORTED, recording__isnull=False).values_list("recording", flat=True)
+        )
     with run.finishing() as job:
         job.message, job.result_url = f"{summarise(upload)}.", upload.get_absolute_url()
         Upload.objects.filter(pk=upload.pk).update(summary=job.message)
+        if added:
+            recordings_added.send(Dataset, dataset=upload.dataset, ids=added, user=job.started_by)
 
 
 def _fetch(run: Run, file: UploadedFile, folder: str = "files") -> Path:
@@ -147,7 +154,8 @@ class _Import:
         self.sole = next(iter(self.own)) if len(self.own) == 1 else target
         self.batch = _Batch()
 
-    def read_all(self) -> None:
+    def read_all(self) -> list[int]:
+        """Returns the ids of the new recordings."""
         waiting = [file for file in self.files if file.state == FileState.WAITING]
         shares = {file: self.share_out(file) for file in self.files if file.kind == FileKind.LABELS}
         by_recording = defaultdict(list)
@@ -173,6 +181,7 @@ class _Import:
         for file in self.files:
             if file.kind == FileKind.VIDEO and file.state != FileState.IMPORTED:
                 self.attach(file)
+        return sorted(pk for path in fresh if (pk := self.find_id(path)))
 
     def reading_for(self, file: UploadedFile) -> Reading:
         return Reading.parse(self.upload.reading | (file.reading or {}))
@@ -309,11 +318,11 @@ class _Import:
         """
         twins = UploadedFile.objects.filter(upload__dataset=self.dataset, digest=file.digest, kind=FileKind.LABELS)
         listings = twins.values_list("listing", flat=True) if file.reading is None else []
-        served = {pk for listing in listings for pk in listing.get("labelled", ())}
+        served = {pk for listing in listings for pk in listing.get("recordings", ())}
         ids = {path: pk for path in shares if (pk := self.find_id(path))}
         if ids and served.issuperset(ids.values()) and not fresh.intersection(ids):
             _settle(file, FileState.DUPLICATE, "Its labels were imported before.")
-        file.listing = {"labelled": list(ids.values())}
+        file.listing = {"recordings": list(ids.values())}
         labels, problems = {}, []
         for path, pk in ids.items():
             if path not in fresh and pk not in served and (recording := self.find_recording(path)):
@@ -338,6 +347,7 @@ class _Import:
             try:
                 with file.original.open("rb") as video:
                     attach_video(recording, video, file.name)
+                file.listing = {"recordings": [recording.pk]}
                 _settle(file, FileState.IMPORTED, f"Attached to “{recording.name}”.")
             except InputError as error:
                 _settle(file, FileState.FAILED, str(error))

@@ -29,6 +29,11 @@ class Label(InProject):
         ordering = ["pk"]
         constraints = [models.UniqueConstraint(fields=["dataset", "name"], name="one_label_per_name")]
 
+    @property
+    def hue(self) -> int:
+        """For the class label-N. The palette repeats."""
+        return self.colour % 16
+
 
 class Split(models.TextChoices):
     TRAIN = "train"
@@ -159,6 +164,14 @@ class SavedReading(InProject):
     class Meta:
         ordering = ["pk"]
         constraints = [models.UniqueConstraint(fields=["dataset", "columns_key"], name="one_reading_per_columns")]
+
+    @property
+    def summary(self) -> str:
+        return "; ".join(
+            f"{name.replace('_', ' ')} {', '.join(map(str, value)) if isinstance(value, list) else value or 'none'}"
+            for name, value in sorted(self.reading.items())
+            if name != "version"
+        )
 
 
 class Export(InProject):

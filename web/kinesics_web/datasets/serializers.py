@@ -118,6 +118,11 @@ class HoldOutSerializer(serializers.Serializer):
     outcome = serializers.CharField(read_only=True)
 
 
+class DatasetErasureSerializer(serializers.Serializer):
+    participant = serializers.CharField(max_length=200, write_only=True)
+    recordings = serializers.IntegerField(read_only=True, help_text="How many were deleted.")
+
+
 class LabelExportQuery(serializers.Serializer):
     format = serializers.ChoiceField(list(LABEL_FORMATS.items()), default="csv")
 

@@ -15,6 +15,7 @@ from kinesics_ml.recordings.recording import Recording as Samples
 from kinesics_ml.recordings.sample_file import write_samples
 from kinesics_web.annotation.labels import Labels, store_labels
 from kinesics_web.datasets.models import Dataset, Recording
+from kinesics_web.datasets.signals import recordings_added
 from kinesics_web.projects.models import Project
 
 MAX_NAME_LENGTH = 190  # leaves room for " (2)"
@@ -38,6 +39,7 @@ def store_recording(
     row = prepare_recording(dataset, name, recording, participant, split, [*notes, *describe_gaps(recording)])
     with discarding_on_failure([row.samples]):
         save_recordings(dataset, [(row, Labels(tuple(events), tuple(order), coverage))], str(user or ""))
+    recordings_added.send(Dataset, dataset=dataset, ids=[row.pk], user=user)
     return row
 
 

@@ -32,7 +32,12 @@ def attach_video(recording: Recording, file: IO[bytes], filename: str, offset: f
         _save(recording, earlier)
 
 
-def shift_video(recording: Recording, offset: float) -> None:
+def change_video(recording: Recording, file: File | None, offset: float) -> None:
+    """Without a file, only the offset changes."""
+    if file:
+        return attach_video(recording, file, file.name or "", offset)  # type: ignore[arg-type]
+    if not recording.video:
+        raise InputError("This recording has no video yet, so give its file.")
     _check_offset(offset)
     recording.video_offset_us = to_microseconds(offset)
     recording.save(update_fields=["video_offset_us"])
