@@ -1,6 +1,6 @@
 """Score a model on labelled recordings."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from kinesics_ml.errors import InputError
 from kinesics_ml.evaluation.metrics import Exam, can_examine, drop_rest_labels, is_trial, summarise
@@ -10,8 +10,13 @@ from kinesics_ml.models.model import Model
 from kinesics_ml.recordings.dataset import Entry
 
 
-def evaluate(model: Model, entries: Sequence[Entry]) -> Report:
-    exams = [_examine(model, entry) for entry in map(drop_rest_labels, entries) if can_examine(entry)]
+def evaluate(model: Model, entries: Sequence[Entry], *, progress: Callable[[float], object] | None = None) -> Report:
+    exams = []
+    for done, entry in enumerate(map(drop_rest_labels, entries)):
+        if progress:
+            progress(done / len(entries))
+        if can_examine(entry):
+            exams.append(_examine(model, entry))
     if not exams:
         raise InputError(
             "There is nothing to score: no recording here is reviewed and has only labels that people drew."
