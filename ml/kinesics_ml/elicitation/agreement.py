@@ -141,7 +141,9 @@ def _specific_agreement(answers: Answers) -> Iterator[SignAgreement]:
     given = np.bincount(sign, minlength=shape[1])
     agreeing, possible = np.bincount(sign, count - 1, shape[1]), np.bincount(sign, size[referent] - 1, shape[1])
     for at in np.flatnonzero(agreeing == 0):  # the long tail, which no resampling can move from zero
-        yield SignAgreement(answers.signs[at], int(given[at]), Estimate(0.0 if possible[at] else None))
+        yield SignAgreement(
+            answers.signs[at], int(given[at]), Estimate(0.0, 0.0, 0.0) if possible[at] else Estimate(None)
+        )
 
     lost_agreeing = tally(1 + person, sign, shape, 2 * (count - 1)).tocsc()
     lost_possible = tally(1 + person, sign, shape, size[referent] - 2).tocsc()

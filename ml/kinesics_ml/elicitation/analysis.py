@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -94,6 +94,11 @@ class Analysis:
                 for scale, value in proposal.ratings.items():
                     given[scale][proposal.referent][proposal.participant].append(value)
         return {scale: {name: _estimate_mean(rated[name]) for name in self.names} for scale, rated in given.items()}
+
+    @cached_property
+    def without_wordings(self) -> "Analysis":
+        """The same numbers for a blind coder, who must not see which text got which code."""
+        return replace(self, proposals=[replace(proposal, text="") for proposal in self.proposals])
 
     def describe_sign(self, sign: str) -> str:
         """In the codebook's names."""

@@ -7,16 +7,17 @@ by the Jaccard index of their sets, which is 1 or 0 when each holds one sign.
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from kinesics_ml.elicitation.intervals import Floats
 from kinesics_ml.elicitation.proposals import Coding, Proposal
 
 Integers = NDArray[np.int64]
+Sparse = Any  # a scipy.sparse.csr_array; naming it here would load it when the site starts
 Key = TypeVar("Key", bound=Hashable)
 BLOCK_CELLS = 2_000_000  # of any array that is built a block at a time
 
@@ -34,7 +35,7 @@ class Answers:
     people: list[str]
     referents: list[str]
     signs: list[str]
-    sets: csr_array  # (distinct sets, signs)
+    sets: Sparse  # (distinct sets, signs)
     person: Integers  # (answers,)
     referent: Integers  # (answers,)
     given: Integers  # (answers,) a row of `sets`
@@ -88,7 +89,7 @@ class Answers:
         return self.person[rows], self.referent[rows], signs
 
     @cached_property
-    def counts(self) -> csr_array:
+    def counts(self) -> Sparse:
         """(referents, signs): how many people gave each."""
         return tally(self.mentions[1], self.mentions[2], (len(self.referents), len(self.signs)))
 
@@ -106,7 +107,7 @@ class Answers:
         return whole
 
     @cached_property
-    def _pooled(self) -> tuple[csr_array, Floats, csr_array]:
+    def _pooled(self) -> tuple[Sparse, Floats, Sparse]:
         counts = tally(self.referent, self.given, (len(self.referents), self.sets.shape[0]))
         rows, signs = self.sets[self.given].nonzero()
         distinct, columns = np.unique(self.person[rows] * len(self.signs) + signs, return_inverse=True)
@@ -121,11 +122,11 @@ def number(keys: Iterable[Key]) -> tuple[list[Key], Integers]:
     return list(places), numbers
 
 
-def tally(rows: Integers, columns: Integers, shape: tuple[int, int], weights: Floats | None = None) -> csr_array:
-    return csr_array((np.ones(len(rows)) if weights is None else weights, (rows, columns)), shape=shape)
+def tally(rows: Integers, columns: Integers, shape: tuple[int, int], weights: Floats | None = None) -> Sparse:
+    return scipy.sparse.csr_array((np.ones(len(rows)) if weights is None else weights, (rows, columns)), shape=shape)
 
 
-def jaccard(some: csr_array, others: csr_array) -> csr_array:
+def jaccard(some: Sparse, others: Sparse) -> Sparse:
     """Between the rows of two tables of set members."""
     shared = (some @ others.T).tocsr()
     union = (
@@ -135,7 +136,7 @@ def jaccard(some: csr_array, others: csr_array) -> csr_array:
     return shared
 
 
-def sum_jaccard(weights: Floats, sets: csr_array) -> Floats:
+def sum_jaccard(weights: Floats, sets: Sparse) -> Floats:
     """`weights` (any, sets) times the sets' Jaccard matrix, which is never held whole."""
     if sets.nnz == sets.shape[0]:
         return weights  # distinct single signs share nothing

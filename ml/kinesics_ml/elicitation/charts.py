@@ -34,6 +34,10 @@ class BarChart:
     rows: Sequence[tuple[str, Sequence[int]]]  # stacked, a count for each series
     as_shares: bool = False
 
+    @property
+    def limits(self) -> tuple[float, float]:
+        return 0, 1 if self.as_shares else max([1, *(sum(counts) for _, counts in self.rows)])
+
 
 Chart = IntervalChart | BarChart
 

@@ -98,6 +98,14 @@ class Codebook:
         return declared or are_opposite_names(self.describe(one), self.describe(other))
 
 
+def list_lookalikes(codes: Iterable[str]) -> list[list[str]]:
+    """Codes that differ only in letter case. They stay apart, since for keys “A” and “a” can be two signs."""
+    alike: dict[str, list[str]] = {}
+    for code in codes:
+        alike.setdefault(code.casefold(), []).append(code)
+    return [spellings for spellings in alike.values() if len(spellings) > 1]
+
+
 def are_opposite_names(one: str, other: str) -> bool:
     """Such as “Volume up” and “Volume down”, or “Mute” and “Unmute”."""
     these, those = (set(re.findall(r"\w+", name.casefold())) for name in (one, other))

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
-from scipy.optimize import LinearConstraint, milp
-from scipy.sparse import csr_array
+import scipy
 
 from kinesics_ml.elicitation.codebook import Codebook, are_opposite_names
 from kinesics_ml.elicitation.patterns import Candidate
@@ -157,12 +156,12 @@ def _assign(
     cells = np.array(
         [(at, column, sign) for at, row in enumerate(rows) for column, sign in row.items()], dtype=np.int32
     ).reshape(-1, 3)
-    matrix = csr_array((cells[:, 2], (cells[:, 0], cells[:, 1])), shape=(len(rows), len(objective)))
-    result = milp(
+    matrix = scipy.sparse.csr_array((cells[:, 2], (cells[:, 0], cells[:, 1])), shape=(len(rows), len(objective)))
+    result = scipy.optimize.milp(
         -np.array(objective),
         integrality=1,
         bounds=(0, 1),
-        constraints=LinearConstraint(matrix, ub=[1] * len(limits) + [0] * len(links)),
+        constraints=scipy.optimize.LinearConstraint(matrix, ub=[1] * len(limits) + [0] * len(links)),
         options={"mip_rel_gap": 0},
     )
     return {name: gesture for (name, gesture), at in places.items() if result.x[at] > 0.5}

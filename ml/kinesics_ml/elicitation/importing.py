@@ -1,13 +1,16 @@
 """Studies that were run elsewhere: long or wide tables, such as Google Forms exports and MTurk batch files."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
 from kinesics_ml.elicitation.codebook import MAX_CODE_LENGTH, Codebook, load_codebook, recognise_codebook
 from kinesics_ml.elicitation.proposals import INVALID, Coding, Combination, Frequency, Proposal, Referent
+from kinesics_ml.elicitation.spelling import fold_text
 from kinesics_ml.errors import InputError
 from kinesics_ml.tables import Row, Source, Table, column_key, find_header, parse_number, read_rows
 
@@ -23,8 +26,8 @@ ROLES: dict[Role, str] = {
     "frequency": "Flow (once, held, repeated)",
 }
 NAMES: dict[Role, tuple[str, ...]] = {
-    "participant": ("participant", "participant id", "worker id", "prolific pid", "prolific id", "subject", "subject id",
-                    "pid", "person", "user", "user id", "respondent", "response id"),
+    "participant": ("participant", "participant id", "worker id", "prolific pid", "prolific id", "subject",
+                    "subject id", "pid", "person", "user", "user id", "respondent", "response id"),
     "referent": ("referent", "referent name", "task", "command", "cmd", "function", "input referent", "input task"),
     "proposal": ("proposal", "description", "text", "answer", "response", "answer proposal",
                  "answer description", "answer gesture"),
@@ -34,8 +37,9 @@ NAMES: dict[Role, tuple[str, ...]] = {
 }  # fmt: skip
 EXPECTED = tuple(name for names in NAMES.values() for name in names)
 MAX_REFERENTS = 500
-MAX_PROPOSALS = 500_000
+MAX_PROPOSALS = 200_000
 MAX_COLUMNS = 5000
+MAX_NAME_LENGTH = 200
 
 _ATTRIBUTE = re.compile(
     r"\b(age|gender|sex|group|condition|country|nationality|language|handedness|experience)\b", re.I
@@ -70,13 +74,6 @@ class ImportedStudy:
     def codes(self) -> list[str]:
         codings = dict.fromkeys(proposal.coding for proposal in self.proposals)
         return list(dict.fromkeys(code for coding in codings if coding for code in coding.codes))
-
-    def list_lookalikes(self) -> list[list[str]]:
-        """Codes that differ only in letter case. They stay apart, since for keys “A” and “a” can be two signs."""
-        alike: dict[str, list[str]] = {}
-        for code in self.codes:
-            alike.setdefault(code.casefold(), []).append(code)
-        return [codes for codes in alike.values() if len(codes) > 1]
 
 
 def read_study_table(source: Source, name: str, *, has_header: bool | None = None) -> Table:
@@ -142,7 +139,7 @@ def _guess_questions(table: Table, titles: dict[int, str], rows_are_referents: b
         worded = 2 * sum(bool(re.search(r"[^\W\d_]", cell)) for cell in cells) > len(cells)
         if worded and not _BOOKKEEPING.search(title) and not {cell.lower() for cell in cells} <= {"yes", "no"}:
             quoted = re.search(r"\[(.+)\]|[“\"](.+)[”\"]", title)
-            guessed[at] = Column("proposal", (quoted[1] or quoted[2]) if quoted else title)
+            guessed[at] = Column("proposal", ((quoted[1] or quoted[2]) if quoted else title)[:MAX_NAME_LENGTH])
     return guessed
 
 
@@ -160,6 +157,8 @@ def import_proposals(table: Table, columns: Sequence[Column], *, ignore_case: bo
         for role, value in (("participant", participant), ("referent", name)):
             if not value:
                 raise InputError(f"{table.place(row)}: the {role} is missing. Give it on every row.")
+        if max(len(name), len(participant)) > MAX_NAME_LENGTH:
+            raise InputError(f"{table.place(row)}: “{max(name, participant, key=len)[:40]}…” is too long for a name.")
         if len(code) > MAX_CODE_LENGTH:
             raise InputError(f"{table.place(row)}: a code may have {MAX_CODE_LENGTH} characters. Is this column text?")
         referent = referents.get(_fold(name)) or referents.setdefault(
@@ -232,8 +231,9 @@ def _read_cell(row: Row, column: int | None) -> str:
     return "" if cell.lower() in _NOTHING else cell
 
 
+@lru_cache(maxsize=4096)
 def _fold(name: str) -> str:
-    return " ".join(name.casefold().split())
+    return fold_text(name) or name
 
 
 def _match_participants(answers: Iterable[tuple[str, str]]) -> dict[str, str]:
@@ -277,5 +277,6 @@ def read_codings(cells: Iterable[str], ignore_case: bool = False) -> tuple[dict[
 
 def _split(cell: str) -> list[str]:
     """The keys “+” and “ctrl++” stay whole."""
-    parts = [" ".join(part.split()) for part in cell.split("+")]
+    plain = re.sub(r"(?<=\w\w)\.$", "", unicodedata.normalize("NFKC", cell))
+    parts = [" ".join(part.split()) for part in plain.split("+")]
     return parts if all(parts) else [cell]

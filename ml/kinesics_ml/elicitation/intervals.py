@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import stdtr, stdtrit
 
 Floats = NDArray[np.float64]
 SHARE = (0.0, 1.0)
@@ -47,7 +47,7 @@ def jackknife(values: Floats, bounds: tuple[float, float] = SHARE) -> Estimate:
     value, error = float(values[0]), _standard_error(values)
     if error is None:
         return Estimate(value)
-    margin = float(stdtrit(len(values) - 2, 0.975)) * error
+    margin = float(scipy.special.stdtrit(len(values) - 2, 0.975)) * error
     return Estimate(value, min(value, max(bounds[0], value - margin)), max(value, min(bounds[1], value + margin)))
 
 
@@ -56,7 +56,7 @@ def jackknife_p(values: Floats) -> float | None:
     error = _standard_error(values)
     if error is None or error < 1e-12:
         return None
-    return float(2 * stdtr(len(values) - 2, -abs(values[0]) / error))
+    return float(2 * scipy.special.stdtr(len(values) - 2, -abs(values[0]) / error))
 
 
 def _standard_error(values: Floats) -> float | None:

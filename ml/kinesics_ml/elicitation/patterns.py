@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
-from scipy.special import stdtr
+import scipy
 
 from kinesics_ml.elicitation.codebook import VALENCES, Codebook
 from kinesics_ml.elicitation.proposals import Coding, Gesture, Proposal, Referent, order_codes
@@ -141,7 +141,7 @@ def _test(valence: str, starting: list[int], ending: list[int]) -> TTest:
     if not pooled:
         return TTest(valence, *means, None, df, None)
     t = (means[0] - means[1]) / math.sqrt(pooled * (1 / len(starting) + 1 / len(ending)))
-    return TTest(valence, *means, t, df, float(2 * stdtr(df, -abs(t))))
+    return TTest(valence, *means, t, df, float(2 * scipy.special.stdtr(df, -abs(t))))
 
 
 def _group(counts: GestureCounts, find_kind: Callable[[Gesture], str]) -> dict[str, Counter[str]]:

@@ -14,7 +14,6 @@ class Methods:
     """What the proposals themselves do not tell."""
 
     procedure: str = ""  # whole sentences on recruiting and on what participants did
-    excluded: int = 0  # participants who gave proposals that are left out
     codebook: str = ""
     coders: int = 0  # people
     imported: int = 0  # proposals whose codes came with a table
@@ -31,10 +30,9 @@ def write_methods(analysis: Analysis, methods: Methods) -> str:
     sentences = [
         f"We elicited gestures for {count(len(analysis.referents), 'referent')}"
         + (f" in {categories} categories" if categories > 1 else "")
-        + f" from {count(people, 'participant')}"
-        + (f", after excluding {methods.excluded:,} more." if methods.excluded else "."),
+        + f" from {count(people, 'participant')}.",
         methods.procedure,
-        f"They made {count(len(analysis.proposals), 'proposal')}.",
+        f"We collected {count(len(analysis.proposals), 'proposal')}.",
         analysis.invalid and f"We set aside {analysis.invalid:,} as invalid.",
         analysis.uncoded and f"The analysis leaves out {analysis.uncoded:,} without a final coding.",
         f"We factored {count(analysis.valid, 'valid proposal')} into {count(gestures, 'gesture')}, "

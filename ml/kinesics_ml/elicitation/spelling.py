@@ -37,6 +37,7 @@ def _list_words() -> dict[str, str]:
 WORDS = _list_words()
 
 
+@lru_cache(maxsize=20_000)
 def fold_text(text: str) -> str:
     """Equal for texts that differ only in case, spacing or a final full stop."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split()).rstrip(" .!。")

@@ -9,9 +9,10 @@ from itertools import pairwise
 from typing import Generic, Literal, TypeVar
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
+from kinesics_ml.elicitation.answers import Sparse
 from kinesics_ml.elicitation.codebook import Codebook
 from kinesics_ml.elicitation.proposals import Coding, Gesture, order_codes
 from kinesics_ml.elicitation.spelling import WORDS, fold_text, read_concepts
@@ -59,7 +60,7 @@ class _Neighbours(Generic[Label]):
         self._places: dict[str, int] = {}
         self._rows: list[NDArray[np.int32]] = []
         self._labels: list[Counter[tuple[Label, str]]] = []  # with the referent that each was given for
-        self._index: tuple[csr_array, NDArray[np.float64]] | None = None
+        self._index: tuple[Sparse, NDArray[np.float64]] | None = None
 
     def add(self, text: str, label: Label, referent: str = "") -> None:
         place = self._places.setdefault(fold_text(text), len(self._rows))
@@ -98,13 +99,15 @@ class _Neighbours(Generic[Label]):
                 nearest.setdefault(label, float(similarities[place]))
         return sorted(((label, vote, nearest[label]) for label, vote in votes.items()), key=lambda found: -found[1])
 
-    def _build(self) -> tuple[csr_array, NDArray[np.float64]]:
+    def _build(self) -> tuple[Sparse, NDArray[np.float64]]:
         columns, sizes = np.concatenate(self._rows), [len(row) for row in self._rows]
         weights = 1 + np.log((1 + len(sizes)) / (1 + np.bincount(columns)))
         rows = np.repeat(np.arange(len(sizes)), sizes)
         lengths = np.sqrt(np.bincount(rows, weights[columns] ** 2, len(sizes)))
         values = weights[columns] / lengths[rows]
-        return csr_array((values, columns, np.append(0, np.cumsum(sizes))), shape=(len(sizes), len(weights))), weights
+        return scipy.sparse.csr_array(
+            (values, columns, np.append(0, np.cumsum(sizes))), shape=(len(sizes), len(weights))
+        ), weights
 
 
 class Suggester:

@@ -5,7 +5,6 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 from hypothesis import given
-from pytest import approx
 from scipy import stats
 
 from kinesics_ml.elicitation.agreement import measure_agreement
@@ -30,7 +29,7 @@ def test_baillys_gestures_give_the_published_values(data):
     found = bailly(data, "gesture")
     assert (found.participants, len(found.referents)) == (20, 42)
     values = found.overall.ar, found.chance, found.overall.kappa, found.alpha, found.overall.a
-    assert [v.value for v in values] == approx([0.336466, 0.126460, 0.240408, 0.241313, 0.369643], abs=5e-7)
+    assert [v.value for v in values] == pytest.approx([0.336466, 0.126460, 0.240408, 0.241313, 0.369643], abs=5e-7)
     assert interval(found.overall.ar) == (0.287, 0.386)
     assert interval(found.overall.kappa) == (0.192, 0.289)
 
@@ -38,7 +37,7 @@ def test_baillys_gestures_give_the_published_values(data):
 def test_baillys_keys_give_the_published_values_and_keep_their_case(data):
     found = bailly(data, "key")
     values = found.overall.ar, found.overall.kappa, found.alpha
-    assert [v.value for v in values] == approx([0.284461, 0.259920, 0.260801], abs=5e-7)
+    assert [v.value for v in values] == pytest.approx([0.284461, 0.259920, 0.260801], abs=5e-7)
     assert interval(found.overall.ar) == (0.172, 0.397)
     assert interval(found.overall.kappa) == (0.148, 0.371)
     assert len(found.signs) == 71
@@ -48,8 +47,8 @@ def test_baillys_keys_give_the_published_values_and_keep_their_case(data):
 def test_munzlinger_gives_the_confirmed_values_in_long_and_wide_form(data, name):
     found = measure_agreement(read_study(data / "elicitation" / name).proposals)
     rates = [0.1755, 0.1599, 0.0879, 0.0712, 0.0518, 0.0487, 0.3113, 0.0731]
-    assert [referent.measures.ar.value for referent in found.referents] == approx(rates, abs=5e-5)
-    assert (found.overall.ar.value, found.overall.kappa.value) == approx((0.122430, 0.087987), abs=5e-7)
+    assert [referent.measures.ar.value for referent in found.referents] == pytest.approx(rates, abs=5e-5)
+    assert (found.overall.ar.value, found.overall.kappa.value) == pytest.approx((0.122430, 0.087987), abs=5e-7)
     assert interval(found.overall.kappa) == (0.069, 0.107)
 
 
@@ -63,7 +62,7 @@ def test_freires_several_signs_a_person_give_the_published_values(data):
         "consensus_distinct": [0.5263, 0.4167, 0.4400, 0.5556, 0.2414, 0.3500],
     }
     for measure, values in published.items():
-        assert [getattr(r.measures, measure).value for r in found.referents[:6]] == approx(values, abs=5e-5)
+        assert [getattr(r.measures, measure).value for r in found.referents[:6]] == pytest.approx(values, abs=5e-5)
 
 
 def by_definition(proposals):
@@ -106,28 +105,28 @@ def by_definition(proposals):
 def test_every_measure_and_interval_equals_recomputing_without_each_person(proposals):
     found = measure_agreement(proposals)
     estimates = {**vars(found.overall), "chance": found.chance, "alpha": found.alpha}
-    estimates |= {"specific": s.specific for s in found.signs if s.sign == "a"}
+    estimates |= [("specific", s.specific) for s in found.signs if s.sign == "a"]
     people = {p.participant for p in proposals}
     without = [by_definition([p for p in proposals if p.participant != person]) for person in people]
     for name, value in by_definition(proposals).items():
         if name in estimates:
-            assert estimates[name].value == approx(value, abs=1e-9), name
+            assert estimates[name].value == pytest.approx(value, abs=1e-9), name
             values = [measures.get(name) for measures in without]
             if value is not None and None not in values:
                 margin = stats.t.ppf(0.975, len(people) - 1) * np.sqrt((len(people) - 1) * np.var(values))
-                assert estimates[name].high == approx(min(1, value + margin), abs=1e-6), name
+                assert estimates[name].high == pytest.approx(min(1, value + margin), abs=1e-6), name
 
 
 @given(ragged_studies)
 def test_neither_the_order_of_rows_nor_the_names_of_people_matter(proposals):
     renamed = [replace(p, participant=p.participant + "!") for p in reversed(proposals)]
     one, other = (vars(measure_agreement(found).overall.kappa) for found in (proposals, renamed))
-    assert one == approx(other, abs=1e-6)
+    assert one == pytest.approx(other, abs=1e-6)
 
 
 def test_agreement_runs_from_none_to_full():
     found = measure_agreement(study(none="abcd", full="aaaa", half="aabb"))
-    assert [r.measures.ar.value for r in found.referents] == approx([0, 1, 1 / 3])
+    assert [r.measures.ar.value for r in found.referents] == pytest.approx([0, 1, 1 / 3])
     assert found.referents[2].signs == [("a", 2), ("b", 2)]
 
 
@@ -152,8 +151,8 @@ def test_invalid_uncoded_and_lone_proposals_do_not_count():
         propose(0, "lone", "a"),
     ]
     found = measure_agreement(study(x="aab") + extra, ["empty", "x", "lone"])
-    assert [(r.n, r.measures.ar.value) for r in found.referents] == [(0, None), (3, approx(1 / 3)), (1, None)]
-    assert found.overall.ar.value == approx(1 / 3)
+    assert [(r.n, r.measures.ar.value) for r in found.referents] == [(0, None), (3, pytest.approx(1 / 3)), (1, None)]
+    assert found.overall.ar.value == pytest.approx(1 / 3)
 
 
 def test_a_study_without_answers_or_without_variety_has_undefined_measures():

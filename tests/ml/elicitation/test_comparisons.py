@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from pytest import approx
 
 from kinesics_ml.elicitation import comparisons
 from kinesics_ml.elicitation.comparisons import compare_groups, compare_referents
@@ -16,8 +15,8 @@ def draw(random, people):
 
 def test_coagreement_is_the_share_of_pairs_who_agree_on_both():
     found = compare_referents(study(x="aaabb", y="ccddd"), "x", "y")
-    assert found.coagreement.value == approx(2 / 10)
-    assert found.rates.difference.value == approx(0)
+    assert found.coagreement.value == pytest.approx(2 / 10)
+    assert found.rates.difference.value == pytest.approx(0)
 
 
 def test_a_real_difference_between_referents_is_found():
@@ -46,7 +45,7 @@ def test_equal_groups_of_unequal_size_are_seldom_called_different(monkeypatch):
 def test_a_real_difference_between_groups_is_found():
     people = [str(at) for at in range(20)]
     found = compare_groups(study(x="a" * 10 + "abcdeabcde", y="ab" * 10), people[:10], people[10:])
-    assert found.referents["x"].difference.value == approx(1 - 5 / 45)
+    assert found.referents["x"].difference.value == pytest.approx(1 - 5 / 45)
     assert (found.referents["x"].is_clear, found.referents["y"].is_clear, found.overall.is_clear) == (True, False, True)
 
 

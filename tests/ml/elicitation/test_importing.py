@@ -1,5 +1,6 @@
 import pytest
 
+from kinesics_ml.elicitation.codebook import list_lookalikes
 from kinesics_ml.elicitation.importing import Column
 from kinesics_ml.errors import InputError
 from kinesics_ml.tables import write_xlsx
@@ -11,10 +12,16 @@ def rows(study):
 
 
 def test_a_long_table_is_read_in_any_spelling():
-    text = "My study\n\nParticipant ID;TASK;Sign;Age\nP1;Volume up;a;30\np1;mute;b;30\nP2;volume  UP ;a;41\nP2;mute;NA;41\n"
+    text = "My study\n\nParticipant ID;TASK;Sign;Age\n"
+    text += "P1;Volume up;a;30\np1;mute;b;30\nP2;volume  UP ;a;41\nP2;mute;NA;41\n"
     study = read_study(text)
     assert rows(study) == [("P1", "Volume up", "", "a"), ("P1", "mute", "", "b"), ("P2", "Volume up", "", "a")]
     assert study.attributes == {"P1": {"Age": "30"}, "P2": {"Age": "41"}}
+
+
+def test_accents_full_width_letters_and_a_full_stop_make_no_new_referent_or_code():
+    study = read_study("participant,referent,code\n1,Café,né\n2,Cafe\u0301.,ne\u0301\n3,Ｃafé,ｎé.\n")
+    assert {(p.referent, p.coding.sign) for p in study.proposals} == {("Café", "né")}
 
 
 def test_ids_that_differ_only_in_case_stay_apart_where_both_answered():
@@ -61,9 +68,8 @@ def test_facs_codes_agree_in_any_order_and_spelling():
 
 
 def test_codes_that_differ_in_case_stay_apart_and_are_reported():
-    assert read_study("participant,referent,code\n1,x,Shift\n2,x,shift\n3,x,+\n").list_lookalikes() == [
-        ["Shift", "shift"]
-    ]
+    study = read_study("participant,referent,code\n1,x,Shift\n2,x,shift\n3,x,+\n")
+    assert list_lookalikes(study.codes) == [["Shift", "shift"]]
 
 
 @pytest.mark.parametrize(

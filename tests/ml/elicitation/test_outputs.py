@@ -63,9 +63,9 @@ def test_exported_proposals_import_as_they_were(analysis):
 
 
 def test_the_report_states_the_studys_own_numbers(analysis):
-    methods = write_methods(analysis, Methods(codebook="FACS", coders=2, excluded=3))
+    methods = write_methods(analysis, Methods(codebook="FACS", coders=2))
     for fact in (
-        "2 referents from 5 participants, after excluding 3",
+        "2 referents from 5 participants",
         "set aside 1 as invalid",
         "8 valid",
         "2 people coded",

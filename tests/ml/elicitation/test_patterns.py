@@ -1,6 +1,6 @@
 from collections import Counter
 
-from pytest import approx
+import pytest
 from scipy import stats
 
 from kinesics_ml.elicitation import patterns
@@ -59,7 +59,7 @@ def test_valence_is_compared_by_students_t_test():
     }
     referents = [Referent(name, phase="start" if int(name) < 3 else "end") for name in counts]
     found = patterns.compare_valence(counts, referents, load_codebook("facs"))
-    assert found.ratios == approx({"start": 24 / 4, "end": 3 / 15})
+    assert found.ratios == pytest.approx({"start": 24 / 4, "end": 3 / 15})
     for test, values in zip(found.tests, (smiles, frowns), strict=True):
         expected = stats.ttest_ind(values[:3], values[3:])
-        assert (test.t, test.df, test.p) == approx((expected.statistic, 3, expected.pvalue))
+        assert (test.t, test.df, test.p) == pytest.approx((expected.statistic, 3, expected.pvalue))

@@ -1,7 +1,7 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pytest import approx
 from scipy import stats
 
 from kinesics_ml.elicitation.reliability import measure_reliability
@@ -15,7 +15,7 @@ def rows(data, name):
 def test_gwets_four_raters_with_gaps(data):
     units = [{str(at): cell for at, cell in enumerate(row) if cell} for row in rows(data, "gwet_cac.raw4raters.csv")]
     found = measure_reliability(units)
-    assert (found.alpha.value, found.kappa.value) == approx((0.743421, 0.761169), abs=5e-7)
+    assert (found.alpha.value, found.kappa.value) == pytest.approx((0.743421, 0.761169), abs=5e-7)
 
 
 def test_gwets_six_raters_as_counts(data):
@@ -23,13 +23,13 @@ def test_gwets_six_raters_as_counts(data):
         [kind for kind, n in enumerate(row) for _ in range(int(n))] for row in rows(data, "gwet_distrib.6raters.csv")
     )
     found = measure_reliability([{str(at): kind for at, kind in enumerate(unit)} for unit in ratings])
-    assert (found.kappa.value, found.alpha.value) == approx((0.4139265, 0.4204384), abs=5e-8)
+    assert (found.kappa.value, found.alpha.value) == pytest.approx((0.4139265, 0.4204384), abs=5e-8)
 
 
 def test_gwets_two_abstractors(data):
     table = rows(data, "gwet_cont3x3abstractors.csv")
     units = [{"a": a, "b": b} for a, row in enumerate(table) for b, n in enumerate(row) for _ in range(int(n))]
-    assert measure_reliability(units).pairs[0].kappa.value == approx(0.7964094, abs=5e-8)
+    assert measure_reliability(units).pairs[0].kappa.value == pytest.approx(0.7964094, abs=5e-8)
 
 
 def test_munzlingers_three_model_coders(data):
@@ -38,7 +38,7 @@ def test_munzlingers_three_model_coders(data):
         [c for row in rows(data, f"munzlinger2025_nature_classification_{coder}.csv") for c in row] for coder in coders
     ]
     found = measure_reliability([dict(zip(coders, unit, strict=True)) for unit in zip(*labels, strict=True)])
-    assert (found.units, found.kappa.value) == (824, approx(0.7428, abs=5e-5))
+    assert (found.units, found.kappa.value) == (824, pytest.approx(0.7428, abs=5e-5))
 
 
 @given(
@@ -56,7 +56,7 @@ def test_intervals_equal_recomputing_without_each_proposal(units):
             assert found.high is None
         else:
             margin = stats.t.ppf(0.975, len(units) - 1) * np.sqrt((len(units) - 1) * np.var(values))
-            assert found.high == approx(min(1, found.value + margin), abs=1e-6)
+            assert found.high == pytest.approx(min(1, found.value + margin), abs=1e-6)
 
 
 def test_one_coder_has_no_reliability():

@@ -1,3 +1,5 @@
+# ruff: noqa: E501 (one line for each sign)
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st

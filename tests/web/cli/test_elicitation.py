@@ -3,7 +3,6 @@ import io
 import json
 
 import pytest
-from pytest import approx
 from typer.testing import CliRunner
 
 from kinesics_ml.errors import InputError
@@ -25,9 +24,12 @@ def table(tmp_path):
 
 def test_agreement_prints_the_confirmed_values_as_json(data):
     found = json.loads(run("agreement", data / "elicitation/munzlinger2025.csv", "--json").stdout)
-    assert (found["ar"], found["kappa"]) == approx((0.122430, 0.087987), abs=5e-7)
-    assert found["kappa_ci"] == approx([0.069, 0.107], abs=5e-4)
-    assert (found["referents"][0]["name"], found["referents"][0]["ar"]) == ("volume up", approx(0.1755, abs=5e-5))
+    assert (found["ar"], found["kappa"]) == pytest.approx((0.122430, 0.087987), abs=5e-7)
+    assert found["kappa_ci"] == pytest.approx([0.069, 0.107], abs=5e-4)
+    assert (found["referents"][0]["name"], found["referents"][0]["ar"]) == (
+        "volume up",
+        pytest.approx(0.1755, abs=5e-5),
+    )
 
 
 def test_agreement_says_what_it_left_out_or_kept_apart(table):

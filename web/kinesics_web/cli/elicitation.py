@@ -23,6 +23,7 @@ def agreement(
 ) -> None:
     """Measure how far participants agree on each referent, with 95% intervals."""
     from kinesics_ml.elicitation.analysis import Analysis
+    from kinesics_ml.elicitation.codebook import list_lookalikes
     from kinesics_ml.elicitation.importing import NAMES, Column, import_proposals, read_study_table
 
     read = read_study_table(table, table.name, has_header=True)
@@ -35,7 +36,7 @@ def agreement(
         raise InputError(f"No referent in {table.name} has codes from two participants, so there is no pair to agree.")
     if skipped := len(read.rows) - analysis.valid:
         typer.echo(f"Left out {skipped:,} of {len(read.rows):,} rows, whose code is empty or “invalid”.", err=True)
-    for codes in study.list_lookalikes()[:10]:
+    for codes in list_lookalikes(study.codes)[:10]:
         typer.echo(f"Counted apart: “{'” and “'.join(codes)}”. If they are one code, add --ignore-case.", err=True)
     if as_json:
         typer.echo(json.dumps(analysis.agreement.to_json(), indent=2))

@@ -1,0 +1,90 @@
+// Importing a table of answers. The file stays in the browser until the end, and is sent with each preview.
+import { signal } from "@preact/signals";
+import { api, explain, pageData } from "../shell/api";
+
+export interface Column {
+  title: string;
+  samples: string[];
+  role: string;
+  owner: string;
+}
+
+export interface Found {
+  participants: number;
+  referents: string[];
+  proposals: number;
+  coded: number;
+  lookalikes: string[][];
+  rows: string[][];
+}
+
+interface Preview {
+  has_header: boolean;
+  columns: Column[];
+  problem: string;
+  found: Found | null;
+}
+
+export const setup = pageData<{ project: number; roles: [string, string][] }>("setup");
+export const name = signal("");
+export const preview = signal<Preview | null>(null);
+export const error = signal("");
+export const busy = signal(false);
+
+const path = `/api/projects/${setup.project}/study-tables/`;
+let file: File | undefined;
+let latest = 0;
+
+function form(hasHeader?: boolean, columns?: Column[]): FormData {
+  const data = new FormData();
+  if (file) data.set("file", file);
+  data.set("name", name.value);
+  if (hasHeader !== undefined) data.set("has_header", String(hasHeader));
+  if (columns) data.set("columns", JSON.stringify(columns.map(({ role, owner }) => ({ role, owner }))));
+  return data;
+}
+
+export async function refresh(hasHeader?: boolean, columns?: Column[]): Promise<void> {
+  const turn = ++latest;
+  busy.value = true;
+  try {
+    const answer = await api<Preview>("POST", `${path}preview/`, form(hasHeader, columns));
+    if (turn === latest) [preview.value, error.value] = [answer, ""];
+  } catch (failure) {
+    if (turn === latest) error.value = explain(failure);
+  }
+  if (turn === latest) busy.value = false;
+}
+
+export function choose(chosen: File | undefined): void {
+  file = chosen;
+  preview.value = null;
+  name.value = chosen?.name.replace(/\.\w+$/, "") ?? "";
+  if (chosen) void refresh();
+}
+
+export function changeColumns(change: (column: Column, at: number) => Partial<Column>): void {
+  if (!preview.value) return;
+  const columns = preview.value.columns.map((column, at) => ({ ...column, ...change(column, at) }));
+  preview.value = { ...preview.value, columns };
+  void refresh(preview.value.has_header, columns);
+}
+
+/** “key3” and “key12” are one kind of column, which belongs to 3 and to 12. */
+export function splitTitle(title: string): { kind: string; owner: string } {
+  return { kind: title.replace(/\d+/, "#"), owner: /^\D{0,2}\d+(?=[\W_])|\d+/.exec(title)?.[0] ?? "" };
+}
+
+export async function store(): Promise<void> {
+  busy.value = true;
+  try {
+    const { study } = await api<{ study: number }>(
+      "POST",
+      path,
+      form(preview.value?.has_header, preview.value?.columns),
+    );
+    location.assign(`/studies/${study}/${preview.value?.found?.coded ? "analysis" : "coding"}/`);
+  } catch (failure) {
+    [error.value, busy.value] = [explain(failure), false];
+  }
+}

@@ -1,0 +1,13 @@
+from django.db import models
+
+from kinesics_web.projects.models import InProject
+from kinesics_web.studies.models import Referent
+
+
+class Pin(InProject):
+    """The researcher's own choice of gesture for a referent. The rest of the gesture set is chosen around it."""
+
+    project_path = "referent__study__project"
+
+    referent = models.OneToOneField(Referent, models.CASCADE, related_name="pin")
+    gesture = models.TextField()  # ids of codes, joined by "+"

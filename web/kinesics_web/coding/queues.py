@@ -1,0 +1,150 @@
+"""What a coder sees next: texts with their suggestions, and disagreements with their coders' choices."""
+
+import threading
+import zlib
+from collections import Counter, OrderedDict, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from kinesics_ml.elicitation.codebook import Codebook
+from kinesics_ml.elicitation.proposals import Coding
+from kinesics_ml.elicitation.suggestions import Suggester
+from kinesics_ml.elicitation.wording import read_wording
+from kinesics_ml.errors import InputError
+from kinesics_web.coding.codings import Item, load_items
+from kinesics_web.coding.models import Source
+from kinesics_web.studies.models import Clip, Study
+
+MAX_LESSONS = 3000  # learnt in one request, the latest first; more would keep a coder waiting after a restart
+KEPT_SUGGESTERS = 8
+REASONS = {"identical": "This text was coded so before", "wording": "From the wording", "similar": "Like earlier texts"}
+
+Lesson = tuple[str, Coding, str]
+_suggesters: OrderedDict[Hashable, tuple[Suggester, set[Lesson]]] = OrderedDict()
+_suggesting = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Option:
+    coding: Coding
+    name: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Task:
+    proposals: list[int]
+    text: str
+    referents: list[str]
+    clip: str | None
+    frequency: str  # as the wording has it
+    is_second_opinion: bool
+    options: list[Option]
+
+
+@dataclass(frozen=True)
+class Queue:
+    total: int  # proposals
+    done: int
+    waiting: int  # tasks
+    tasks: list[Task]
+
+
+def queue_texts(study: Study, user: Any, skip: int = 0, limit: int = 1, proposal: int | None = None) -> Queue:
+    """First the texts that nobody has coded, commonest first. Then the others' in a shuffled order, so that any
+    stretch of them is a fair sample for reliability. `proposal` asks for that one alone, to code it again."""
+    items, codes = load_items(study)
+    codable = [item for item in items if item.text or item.clip]
+    groups = _group((item for item in codable if not item.find_vote(user)), lambda item: item.key)
+    fresh = sorted((group for group in groups if not all(item.votes for item in group)), key=len, reverse=True)
+    second = [group for group in groups if all(item.votes for item in group)]
+    second.sort(key=lambda group: zlib.crc32(str(group[0].id).encode()))
+    chosen = [[_find(items, proposal)]] if proposal else (fresh + second)[skip : skip + limit]
+
+    tasks = []
+    for group in chosen:
+        is_second = any(vote.user_id != user.pk for item in group for vote in item.votes)
+        lessons = _list_lessons(items, user, only_own=is_second)
+        with _suggesting:
+            suggester = _teach((study.pk, user.pk, is_second, codes.codebook), codes.codebook, lessons)
+            found = suggester.suggest(group[0].text, group[0].referent)
+        options = [Option(s.coding, codes.codebook.describe_coding(s.coding), REASONS[s.basis]) for s in found]
+        tasks.append(_make_task(group, options, is_second and all(item.votes for item in group)))
+    if fresh:
+        return Queue(len(codable), sum(bool(item.votes) for item in codable), len(groups), tasks)
+    return Queue(len(codable), len(codable) - sum(map(len, groups)), len(groups), tasks)
+
+
+def queue_disputes(study: Study, skip: int = 0, limit: int = 1, proposal: int | None = None) -> Queue:
+    items, codes = load_items(study)
+    groups = _group(
+        (i for i in items if i.is_disputed), lambda i: (i.key, frozenset((v.coder, v.coding) for v in i.votes))
+    )
+    tasks = []
+    for group in [[_find(items, proposal)]] if proposal else groups[skip : skip + limit]:
+        sides: dict[Coding, list[str]] = defaultdict(list)
+        for vote in group[0].votes:
+            sides[vote.coding].append(vote.coder)
+        ranked = sorted(sides, key=lambda coding: -len(sides[coding]))
+        tasks.append(
+            _make_task(
+                group, [Option(c, codes.codebook.describe_coding(c), ", ".join(sides[c])) for c in ranked], False
+            )
+        )
+    settled = sum(bool(item.settled) for item in items)
+    return Queue(settled + sum(map(len, groups)), settled, len(groups), tasks)
+
+
+def _find(items: Sequence[Item], proposal: int) -> Item:
+    found = next((item for item in items if item.id == proposal), None)
+    if found is None:
+        raise InputError("This proposal is not in the study, or its participant is excluded.")
+    return found
+
+
+def _group(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
+    groups: dict[Hashable, list[Item]] = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return list(groups.values())
+
+
+def _make_task(group: Sequence[Item], options: list[Option], is_second_opinion: bool) -> Task:
+    first = group[0]
+    return Task(
+        proposals=[item.id for item in group],
+        text=first.text,
+        referents=[name for name, _ in Counter(item.referent for item in group).most_common()],
+        clip=Clip(pk=first.clip).get_absolute_url() if first.clip else None,
+        frequency=read_wording(first.text).frequency,
+        is_second_opinion=is_second_opinion,
+        options=options,
+    )
+
+
+def _list_lessons(items: Iterable[Item], user: Any, only_own: bool) -> list[Lesson]:
+    """Never another person's coding, which would reach a blind coder through the suggestions."""
+    lessons = []
+    for item in items:
+        if not item.votes:
+            continue
+        if own := item.find_vote(user):
+            lessons.append((item.text, item.settled or own.coding, item.referent))
+        elif not only_own and item.votes[0].source != Source.PERSON:
+            lessons.append((item.text, item.votes[0].coding, item.referent))
+    return list(dict.fromkeys(lessons))
+
+
+def _teach(key: Hashable, codebook: Codebook, lessons: Sequence[Lesson]) -> Suggester:
+    """A kept suggester learns only what is new. It cannot forget, so a changed coding starts it afresh."""
+    suggester, known = _suggesters.pop(key, (None, set()))
+    current = set(lessons)
+    if suggester is None or not known <= current:
+        suggester, known = Suggester(codebook), set()
+    for lesson in [lesson for lesson in lessons if lesson not in known][-MAX_LESSONS:]:
+        suggester.learn(*lesson)
+    _suggesters[key] = suggester, current
+    while len(_suggesters) > KEPT_SUGGESTERS:
+        _suggesters.popitem(last=False)
+    return suggester
