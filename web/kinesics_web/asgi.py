@@ -18,9 +18,8 @@ def build_application() -> Any:
     from kinesics_web.live import sockets as live
     from kinesics_web.shell.limits import Limits
     from kinesics_web.shell.sockets import GuardedSocket
-    from kinesics_web.studies import sockets as studies
 
-    routes = [*annotation.routes, *live.routes, *studies.routes, re_path("", GuardedSocket.as_asgi())]
+    routes = [*annotation.routes, *live.routes, re_path("", GuardedSocket.as_asgi())]
     return Limits(ProtocolTypeRouter({"http": http, "websocket": CookieMiddleware(URLRouter(routes))}))
 
 

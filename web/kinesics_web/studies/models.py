@@ -7,10 +7,15 @@ from django.utils import timezone
 
 from kinesics_web.projects.models import InProject, Project, Trashable
 from kinesics_web.shell.files import StoredFile
+from kinesics_web.studies.recruiting import make_code
 
 
 def new_slug() -> str:
     return secrets.token_hex(8)
+
+
+def new_code() -> str:
+    return make_code(uuid4())
 
 
 class StudyKind(models.TextChoices):
@@ -77,6 +82,7 @@ class Media(InProject):
     study = models.ForeignKey(Study, models.CASCADE, related_name="media")
     name = models.CharField(max_length=40)  # as designs name it: from its content, with the ending of its real type
     file = StoredFile()
+    size = models.PositiveIntegerField(default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_file_per_name")]
@@ -119,6 +125,7 @@ class Participant(InProject):
     excluded = models.BooleanField(default=False)  # left out of coding and analysis, and holds no place
     attributes = models.JSONField(default=dict)  # question -> answer, for comparing groups
     simulated = models.BooleanField(default=False)
+    code = models.CharField(max_length=10, default=new_code)  # shown at the end, where the service has none
     decision = models.CharField(max_length=10, choices=Decision, default=Decision.UNDECIDED)
     flags = models.JSONField(default=list)  # [{"kind", "reason"}]
 
@@ -142,6 +149,15 @@ class Participant(InProject):
 
     def get_absolute_url(self) -> str:
         return f"/participants/{self.pk}/"
+
+    @property
+    def seconds(self) -> float:
+        return (self.seen_at - self.started_at).total_seconds()
+
+    @property
+    def has_lapsed(self) -> bool:
+        is_unfinished = self.state == ParticipantState.ANSWERING
+        return is_unfinished and self.reserved_until is not None and self.reserved_until <= timezone.now()
 
 
 class WorkerId(models.Model):
@@ -174,6 +190,12 @@ class Answer(InProject):
     class Meta:
         ordering = ["pk"]
         constraints = [models.UniqueConstraint(fields=["participant", "turn"], name="one_answer_per_turn")]
+
+    @property
+    def texts(self) -> list[str]:
+        if "proposals" in self.value:
+            return [proposal["text"] for proposal in self.value["proposals"]]
+        return [self.value["text"]] if self.value.get("text") else []
 
 
 class Proposal(InProject):

@@ -1,0 +1,64 @@
+import { ApiError, api } from "../../shell/api";
+import type { Screen, Transport } from "./screen";
+
+const PATIENCE_MS = 20_000;
+const CLIP_PATIENCE_MS = 120_000;
+
+function pause(milliseconds: number): Promise<unknown> {
+  return new Promise((resume) => {
+    setTimeout(resume, milliseconds);
+    addEventListener("online", resume, { once: true });
+  });
+}
+
+/** Every call is safe to repeat, so it is sent until the server gives a final answer. */
+async function persist<T>(path: string, request: RequestInit, patience = PATIENCE_MS): Promise<T> {
+  for (let failures = 0; ; failures++) {
+    try {
+      const response = await fetch(location.pathname + path, { ...request, signal: AbortSignal.timeout(patience) });
+      if (response.status < 500 && ![408, 429].includes(response.status)) {
+        const body = response.headers.get("Content-Type")?.includes("json") ? await response.json() : null;
+        dispatchEvent(new CustomEvent("connection", { detail: true }));
+        if (response.ok) return body;
+        throw new ApiError(response.status, body);
+      }
+    } catch (error) {
+      if (error instanceof ApiError) throw error;
+    }
+    dispatchEvent(new CustomEvent("connection", { detail: false }));
+    // The jitter keeps a crowd from coming back in step after a restart.
+    await pause(Math.min(5000, 400 * 2 ** failures) * (0.5 + Math.random() / 2));
+  }
+}
+
+function post(path: string, body: object): Promise<Screen> {
+  return persist(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+}
+
+export function liveTransport(): Transport {
+  const nonce = crypto.getRandomValues(new Uint32Array(3)).join("-");
+  return {
+    isPreview: false,
+    start: ({ ticket }, consent) => post(`start/${location.search}`, { ticket, ...consent }),
+    answer: ({ ticket, turn }, value) => post("answers/", { ticket, turn, nonce, value }),
+    refresh: ({ ticket }) => persist(`screen/${location.search}`, { headers: { "X-Ticket": ticket } }),
+    saveClip({ ticket, turn }, place, clip) {
+      const body = new FormData();
+      for (const [name, value] of Object.entries({ ticket, turn, number: place })) body.set(name, String(value));
+      if (clip) body.set("file", clip, "clip");
+      return persist("clip/", { method: "POST", body }, CLIP_PATIENCE_MS);
+    },
+    restart: () => void post("next-person/", {}).then(() => location.assign(location.pathname)),
+  };
+}
+
+/** `source` names a `design` or a saved `version`. */
+export function previewTransport(path: string, restart: () => void, source: object): Transport {
+  return {
+    isPreview: true,
+    start: ({ ticket }, { consents, clips }) => api("POST", path, { ...source, ticket, consents, clips }),
+    answer: ({ ticket }, value) => api("POST", path, { ...source, ticket, value }),
+    saveClip: async () => {},
+    restart,
+  };
+}
