@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Literal
 
-from kinesics_ml.elicitation.spelling import _english, fold_text
+from kinesics_ml.elicitation.spelling import load_english, fold_text
 from kinesics_ml.elicitation.wording import read_wording
 
 Expected = Literal["face", "movement", "anything"]
@@ -169,7 +169,7 @@ def _is_mashed(word: str) -> bool:
 
 
 def _is_english(words: list[str]) -> bool:
-    return not words or sum(word in _FILLER or word in _english() for word in words) >= 0.75 * len(words)
+    return not words or sum(word in _FILLER or word in load_english() for word in words) >= 0.75 * len(words)
 
 
 def _is_pasted(page: Page) -> bool:

@@ -70,7 +70,7 @@ def read_concepts(text: str) -> list[str]:
 def _read_word(word: str) -> tuple[str, ...]:
     if word in WORDS:
         return (WORDS[word],)
-    if not 3 <= len(word) <= 20 or not word.isascii() or word in lexicon.SLIPS or _english()[word] >= RARE:
+    if not 3 <= len(word) <= 20 or not word.isascii() or word in lexicon.SLIPS or load_english()[word] >= RARE:
         return (word,)
     word = re.sub(r"(.)\1{2,}", r"\1", word)
     near = process.extract(word, list(WORDS), scorer=OSA.distance, score_cutoff=1 + (len(word) >= 6), limit=None)
@@ -97,9 +97,9 @@ def _read_word(word: str) -> tuple[str, ...]:
 
 def _keeps_outline(typed: str, known: str) -> bool:
     """Two slips are believed only where no English word is nearer, as “volume” is to “volumme”."""
-    return len(known) >= 6 and not _english().known(_english().edit_distance_1(typed))
+    return len(known) >= 6 and not load_english().known(load_english().edit_distance_1(typed))
 
 
 @cache
-def _english() -> SpellChecker:
+def load_english() -> SpellChecker:
     return SpellChecker(distance=1)
