@@ -24,7 +24,8 @@ def load_tasks() -> None:
 
 
 def run_worker(queue: str, alive_file: Path | None) -> None:
-    os.nice(10 if queue == "training" else 3)  # pages and live streams come first
+    os.nice(5 if queue == "training" else 1)  # pages and live streams come first
+    os.environ.setdefault("GOMP_SPINCOUNT", "10000")  # torch's threads must not spin long for one that lost its core
     os.environ["CELERY_SKIP_CHECKS"] = "1"
     warnings.filterwarnings("ignore", category=SecurityWarning)  # about root and pickles; our messages are JSON
     django.setup()

@@ -48,7 +48,7 @@ def supervise(host: str, port: int) -> None:
                 [sys.executable, "-m", "kinesics_web", *commands[name], "--supervised"],
                 stdin=subprocess.PIPE,
                 pass_fds=[listener.fileno()] if name == "web process" else [],
-                start_new_session=True,  # Ctrl-C reaches only us, and we stop them
+                process_group=0,  # Ctrl-C reaches only us, and we stop them
             )
 
         stopping = threading.Event()
