@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 import zipfile
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -68,7 +69,7 @@ class Table:
 
     @cached_property
     def decimal_mark(self) -> str:
-        return find_decimal_mark(cell for row in self.rows for cell in row.cells)
+        return find_decimal_mark(cell for row in self.rows for cell in row.cells)[0]
 
     def number(self, row: Row, column: int | None) -> float | None:
         """None for an empty cell."""
@@ -86,8 +87,8 @@ def column_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
-def find_decimal_mark(cells: Iterable[str]) -> str:
-    """The mark that these numbers use. “1,234” could go either way, so it counts only where nothing else does."""
+def find_decimal_mark(cells: Iterable[str]) -> tuple[str, bool]:
+    """The mark that these numbers use, and whether it is a guess: “1,234” could go either way."""
     sure: Counter[str] = Counter()
     unsure: Counter[str] = Counter()
     for cell in cells:
@@ -99,12 +100,13 @@ def find_decimal_mark(cells: Iterable[str]) -> str:
             else:
                 (unsure if re.fullmatch(_GROUPED.format(mark), cell) else sure)[mark] += 1
     votes = sure or unsure
-    return "," if votes[","] > votes["."] else "."
+    return "," if votes[","] > votes["."] else ".", bool(unsure and not sure)
 
 
 def parse_number(text: str, decimal_mark: str = ".") -> float | None:
     """None for anything but a finite number."""
-    text = text.replace("−", "-")
+    text = unicodedata.normalize("NFKC", text).replace("−", "-")
+    text = re.sub(r"^\((\d[^()]*)\)$|^(\d[\d.,]*)-$", r"-\1\2", text)  # negatives, as accountants write them
     whole, mark, fraction = text.partition(decimal_mark)
     if re.fullmatch(_GROUPED.format(r".,'’\s"), whole):
         whole = re.sub(r"[.,'’\s]", "", whole)
@@ -221,7 +223,7 @@ def split_lines(lines: Iterable[str], separator: str, name: str) -> Iterator[Row
         for cells in reader:
             if len(read) > reader.line_num - line + 1:
                 raise csv.Error
-            yield Row(line, tuple(cell.strip() for cell in cells))
+            yield Row(line, tuple(unicodedata.normalize("NFC", cell.strip()) for cell in cells))
             line = reader.line_num + 1
             read.clear()
     except csv.Error:
@@ -243,7 +245,10 @@ def read_sheet(source: Source, name: str, expect: Collection[str] = ()) -> Seque
                 _check_workbook(zipfile.ZipFile(file), name)
             file.seek(0)
             workbook = CalamineWorkbook.from_filelike(file)
-        sheets = [workbook.get_sheet_by_name(sheet).to_python(skip_empty_area=False) for sheet in workbook.sheet_names]
+        sheets = [
+            workbook.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False)
+            for sheet in workbook.sheet_names
+        ]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{name} cannot be read as a spreadsheet: {error}") from None
 

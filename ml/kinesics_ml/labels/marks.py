@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
+from unicodedata import normalize
 
 from kinesics_ml.errors import InputError
 from kinesics_ml.labels.event import Event, Origin, to_microseconds
@@ -42,10 +43,14 @@ class LabelFile:
     def tiers(self) -> list[str]:
         return list(dict.fromkeys(mark.tier for mark in self.marks))
 
+    @property
+    def is_of_one_recording(self) -> bool:
+        return len({*self.orders, *(mark.recording for mark in self.marks)}) <= 1
+
     def describe_tiers(self) -> list[dict[str, object]]:
         labels: dict[str, Counter[str]] = defaultdict(Counter)
         for mark in self.marks:
-            labels[mark.tier][mark.label[:40].replace("\0", "")] += 1
+            labels[mark.tier][tidy_label(mark.label)[:40]] += 1
         return [
             {"name": tier, "count": counts.total(), "examples": [label for label, _ in counts.most_common(4)]}
             for tier, counts in labels.items()
@@ -58,6 +63,11 @@ class Clock:
 
     origin: float = 0.0  # its reading at the first sample
     tick: float = 1.0  # seconds a unit
+
+
+def tidy_label(text: str) -> str:
+    """One spelling for what looks the same: on one line, with composed accents."""
+    return " ".join(normalize("NFC", text).replace("\0", "").split())
 
 
 def read_origin(text: str, place: str) -> Origin:
@@ -73,7 +83,8 @@ def place_marks(
 ) -> tuple[tuple[Event, ...], list[str]]:
     """The events, sorted, and a problem for each mark that cannot be one. Frames and instants need `recording`."""
     events, problems = [], []
-    for mark in marks:
+    for given in marks:
+        mark = replace(given, label=tidy_label(given.label), author=tidy_label(given.author))
         start, end = (_seconds(mark, time, recording, clock or Clock()) for time in (mark.start, mark.end))
         if fault := _find_fault(mark, start, end, recording):
             problems.append(f"{mark.place}: {fault}, so it was left out.")
@@ -105,8 +116,8 @@ def _seconds(mark: Mark, time: float, recording: Recording | None, clock: Clock)
 def _find_fault(mark: Mark, start: float, end: float, recording: Recording | None) -> str:
     if not mark.label:
         return "the event has no label"
-    if len(mark.label) > MAX_LABEL_LENGTH or "\0" in mark.label:
-        return f"the label “{mark.label[:30]}…” is not plain text of at most {MAX_LABEL_LENGTH} characters"
+    if len(mark.label) > MAX_LABEL_LENGTH:
+        return f"the label “{mark.label[:30]}…” is longer than {MAX_LABEL_LENGTH} characters"
     if mark.end < mark.start and mark.unit == "frames":
         return f"“{mark.label}” ends at frame {mark.end:g}, before it starts at frame {mark.start + 1:g}"
     if end < start:

@@ -4,7 +4,9 @@ import lzma
 import shutil
 import zipfile
 import zlib
+from contextlib import suppress
 from pathlib import Path, PurePath, PurePosixPath
+from unicodedata import normalize
 
 from kinesics_ml.errors import InputError
 
@@ -20,7 +22,7 @@ def is_archive(path: PurePath) -> bool:
 
 def safe_path(name: str) -> PurePosixPath:
     """A name from outside as a path that stays inside its folder."""
-    text = "".join(letter for letter in name.replace("\\", "/") if letter.isprintable())
+    text = "".join(letter for letter in normalize("NFC", name).replace("\\", "/") if letter.isprintable())
     parts = [part.strip() for part in text.split("/") if part.strip(". ")]
     if not parts or len(text) > 500 or any(len(part.encode()) > 250 for part in parts):
         raise InputError(f"The file name “{text[:60]}” is empty or too long.")
@@ -58,7 +60,10 @@ def unpack(archive: Path, folder: Path, name: str = "") -> list[str]:
 
 
 def _extract(archive: zipfile.ZipFile, member: zipfile.ZipInfo, folder: Path) -> None:
-    inside = safe_path(member.filename)
+    name = member.filename
+    with suppress(UnicodeError):  # macOS writes UTF-8 without the flag that says so
+        name = name if member.flag_bits & 0x800 else name.encode("cp437").decode()
+    inside = safe_path(name)
     if is_clutter(inside):
         return
     target = folder / inside

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import get_args
+from unicodedata import normalize
 
 from kinesics_ml.errors import InputError
 from kinesics_ml.labels.event import to_microseconds
@@ -205,7 +206,11 @@ def _shared_folders(paths: list[PurePosixPath]) -> int:
 
 def _loosen(name: str) -> str:
     """A spreadsheet drops the zeros of “007”."""
-    return name.lstrip("0") if name.isdecimal() else "_".join(re.findall(r"[^\W_]+", name.casefold())) or name
+    return (
+        name.lstrip("0")
+        if name.isdecimal()
+        else "_".join(re.findall(r"[^\W_]+", normalize("NFC", name).casefold())) or name
+    )
 
 
 @dataclass
@@ -239,10 +244,8 @@ def share_labels(
             shares[found].exhaustive = labels.exhaustive
         else:
             strays.append((name or path.stem, share))
-    problems = [
-        f"{share.marks[0].place if share.marks else path}: there is no recording “{name}”, so its labels were left out."
-        for name, share in strays[:5]
-    ]
-    if len(strays) > 5:
-        problems.append(f"{path}: the same goes for {len(strays) - 5:,} more recordings.")
-    return shares, problems
+    if not strays:
+        return shares, []
+    (name, share), more = strays[0], f" Nor are there {len(strays) - 1:,} others that it names." * (len(strays) > 1)
+    place = share.marks[0].place if share.marks else path
+    return shares, [f"{place}: there is no recording “{name}”.{more} Those labels were left out."]

@@ -16,13 +16,14 @@ def inspect(
     rate: Annotated[float | None, typer.Option(metavar="HZ", help="For a file with missing or ruined times.")] = None,
     time_column: Annotated[str | None, typer.Option(help='The column of times; "" ignores them all.')] = None,
     time_unit: Annotated[str | None, typer.Option(help="s, ms, us, ns or days.")] = None,
+    decimal_mark: Annotated[str | None, typer.Option(help="A point or a comma.")] = None,
     layout: Annotated[str | None, typer.Option(help="What the channels mean, such as mediapipe21.")] = None,
     stream: Annotated[str | None, typer.Option(help="The stream of an XDF file.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Say what Kinesics understands of a file."""
     reading = {"rate": rate, "time_column": time_column, "time_unit": time_unit, "layout": layout, "stream": stream}
-    facts = _describe(file, reading)
+    facts = _describe(file, reading | {"decimal_mark": decimal_mark})
     if as_json:
         typer.echo(json.dumps(facts, ensure_ascii=False))
         return

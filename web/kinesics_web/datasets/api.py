@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
 from kinesics_web.annotation.progress import count_labels, next_recording
-from kinesics_web.datasets import erasing, exporting, organising, signal_views, videos
+from kinesics_web.datasets import erasing, exporting, merging, organising, signal_views, videos
 from kinesics_web.datasets import serializers as shapes
 from kinesics_web.datasets.models import Dataset, Export, Label, Recording
 from kinesics_web.datasets.serializers import RecordingSerializer
@@ -185,6 +185,14 @@ class Labels(OneRow):
 
     def perform_destroy(self, instance: Label) -> None:
         organising.delete_label(instance)
+
+    @extend_schema(responses={204: None})
+    @action(detail=True, methods=["post"], serializer_class=shapes.LabelMergeSerializer)
+    def merge(self, request: Request, pk: int) -> Response:
+        """Give everything that has this label another one."""
+        label = self.get_object()
+        merging.merge_labels(label, validated(shapes.LabelMergeSerializer, request.data)["into"], str(request.user))
+        return Response(status=204)
 
 
 class DatasetExports(mixins.ListModelMixin, InDataset):

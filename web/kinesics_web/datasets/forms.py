@@ -48,6 +48,16 @@ class NewLabelsForm(forms.Form):
         return names
 
 
+class MergeForm(forms.Form):
+    source = forms.ModelChoiceField(Label.objects.none(), label="Relabel every", empty_label="Choose…")
+    target = forms.ModelChoiceField(Label.objects.none(), label="As", empty_label="Choose…")
+
+    def __init__(self, dataset: Dataset, data: Any = None) -> None:
+        super().__init__(data)
+        for field in self.fields.values():
+            field.queryset = dataset.labels.all()  # type: ignore[attr-defined]
+
+
 class VideoForm(forms.Form):
     file = forms.FileField(label="Video file", required=False, widget=forms.FileInput({"accept": "video/*"}))
     offset = forms.FloatField(
@@ -97,6 +107,9 @@ class ReadingForm(forms.Form):
     rate = forms.FloatField(
         label="Rate in Hz", required=False, help_text="Used when the file's times are missing or ruined."
     )
+    decimal_mark = forms.ChoiceField(
+        choices=[("", "Work it out"), (".", "Point: 1,234.5"), (",", "Comma: 1.234,5")], required=False
+    )
     stream = forms.ChoiceField(required=False)
     layout = forms.ChoiceField(
         required=False, help_text="Channels with other names are taken in the layout's own order."
@@ -106,6 +119,7 @@ class ReadingForm(forms.Form):
     )
     channels = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
     label_columns = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
+    recording = forms.CharField(max_length=200, help_text="Its name, as the data set lists it.")
     tiers = forms.MultipleChoiceField(label="Tiers to import", widget=forms.CheckboxSelectMultiple)
     reuse = forms.BooleanField(
         label="Do the same for other files like this one, now and later", required=False, initial=True
@@ -135,9 +149,10 @@ class ReadingForm(forms.Form):
         for name, options in choices.items():
             self.fields[name].choices = options  # type: ignore[attr-defined]
         if file.kind == "labels":
-            self.fields = {name: self.fields[name] for name in ("tiers", "reuse") if len(tiers) > 1}
+            named = ["recording"] if "recording" in (understood.get("question"), *self.earlier) else []
+            self.fields = {name: self.fields[name] for name in named + ["tiers", "reuse"] * (len(tiers) > 1)}
         else:
-            self.fields.pop("tiers")
+            del self.fields["tiers"], self.fields["recording"]
             if len(streams) < 2:
                 self.fields.pop("stream")
         if (asked := understood.get("question")) and file.state == "question":

@@ -103,9 +103,9 @@ def _survey(run: Run, upload: Upload) -> None:
                 files[path] = keep_file(upload, str(path), File(member))
             stored.append(files[path].original)
             _settle(files[path], FileState.SKIPPED, "Neither a recording nor an annotation file.")
-        for found in survey.recordings:
+        for position, found in enumerate(survey.recordings):
             listing = {"name": found.name, "participant": found.participant, "split": found.split}
-            files[found.path].listing = {**listing, "coverage": found.coverage}
+            files[found.path].listing = {**listing, "coverage": found.coverage, "position": position}
         kinds = {
             FileKind.RECORDING: [found.path for found in survey.recordings],
             FileKind.LABELS: survey.label_files,
@@ -163,6 +163,7 @@ class _Import:
             for path, share in found.items():
                 by_recording[path].append(share)
         recordings = [file for file in waiting if file.kind == FileKind.RECORDING]
+        recordings.sort(key=lambda file: file.listing["position"])
         total, done, fresh = sum(file.size for file in recordings) + 1, 0, set()
         with discarding_on_failure(self.batch.stored):
             for file in recordings:
@@ -196,16 +197,23 @@ class _Import:
             return {}
         if not self.choose_tiers(file, labels):
             return {}
-        shares, strays = share_labels(labels, PurePosixPath(file.path), self.matcher, self.sole)
+        matcher, sole, wanted = self.matcher, self.sole, self.reading_for(file).recording
+        if wanted and labels.is_of_one_recording:
+            matcher, sole = Matcher([]), self.matcher.find(wanted)
+        shares, strays = share_labels(labels, PurePosixPath(file.path), matcher, sole)
+        if strays and not shares:
+            name = f"“{wanted}”" if wanted else "of its name"
+            if labels.is_of_one_recording:
+                file.understood["question"] = "recording"
+                _settle(file, FileState.QUESTION, f"There is no recording {name}. Which one is it for?")
+            else:
+                _settle(
+                    file, FileState.FAILED, "None of its recordings is here. Import them, then read it again.", strays
+                )
+            return {}
         number = sum(len(share.marks) + len(share.order) for share in shares.values())
         outcome = f"{labels.format}: {count(number, 'label')} for {count(len(shares), 'recording')}."
-        state = FileState.IMPORTED if shares or not strays else FileState.FAILED
-        _settle(
-            file,
-            state,
-            outcome if shares or not strays else "None of its recordings is here.",
-            labels.problems + strays,
-        )
+        _settle(file, FileState.IMPORTED, outcome, labels.problems + strays)
         return shares
 
     def choose_tiers(self, file: UploadedFile, labels: LabelFile) -> bool:

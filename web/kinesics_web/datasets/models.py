@@ -29,6 +29,9 @@ class Label(InProject):
         ordering = ["pk"]
         constraints = [models.UniqueConstraint(fields=["dataset", "name"], name="one_label_per_name")]
 
+    def __str__(self) -> str:
+        return self.name
+
     @property
     def hue(self) -> int:
         """For the class label-N. The palette repeats."""

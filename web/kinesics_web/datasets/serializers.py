@@ -30,6 +30,10 @@ class LabelSerializer(serializers.ModelSerializer):
         validators: list[Any] = []
 
 
+class LabelMergeSerializer(serializers.Serializer):
+    into = serializers.IntegerField(min_value=1, max_value=MAX_ID)
+
+
 class LabelCountSerializer(serializers.Serializer):
     label = LabelSerializer()  # type: ignore[assignment]
     gestures = serializers.IntegerField()

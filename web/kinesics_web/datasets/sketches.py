@@ -43,6 +43,14 @@ def _sketch(samples: SampleFile, channels: Sequence[str], duration: float) -> li
             steps.append("" if np.isnan(under) else f"{pen}{x:.1f} {under:.1f}V{over:.1f}")
             pen = "M" if np.isnan(under) else "L"
         traces.append(
-            {"name": name, "path": "".join(steps), "range": "empty" if np.isnan(top) else f"{bottom:.4g} to {top:.4g}"}
+            {
+                "name": name,
+                "path": "".join(steps),
+                "range": "empty"
+                if np.isnan(top)
+                else f"{bottom:.3g} to {top:.3g}"
+                if max(-bottom, top) < 1000
+                else f"{bottom:,.0f} to {top:,.0f}",
+            }
         )
     return traces

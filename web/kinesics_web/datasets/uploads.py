@@ -95,12 +95,13 @@ def read_again(file: UploadedFile, reading: Reading, user: Any, *, reuse: bool =
         raise InputError("Only recordings and annotation files can be read again.")
     if upload.job and not upload.job.ended:
         raise InputError("This upload is still being read. Try again when that has ended.")
-    files = upload.files.filter(pk=file.pk)
     if reuse and file.columns_key:
-        files |= upload.files.filter(columns_key=file.columns_key).exclude(state=FileState.DUPLICATE)
-        saved = {"example": file.name, "reading": reading.as_json()}
+        general = reading.model_copy(update={"recording": None}).as_json()
+        alike = upload.files.filter(columns_key=file.columns_key).exclude(state=FileState.DUPLICATE)
+        alike.update(reading=general, state=FileState.WAITING)
+        saved = {"example": file.name, "reading": general}
         upload.dataset.readings.update_or_create(columns_key=file.columns_key, defaults=saved)
-    files.update(reading=reading.as_json(), state=FileState.WAITING)
+    upload.files.filter(pk=file.pk).update(reading=reading.as_json(), state=FileState.WAITING)
     _queue(upload, user, f"{file.name} again")
     return upload
 

@@ -31,6 +31,7 @@ urlpatterns = [
     path("datasets/<int:pk>/delete/", views.delete_dataset, name="delete"),
     path("datasets/<int:pk>/erase/", views.erase_participant, name="erase"),
     path("datasets/<int:pk>/labels/", views.list_labels, name="labels"),
+    path("datasets/<int:pk>/labels/merge/", views.merge_labels, name="merge_labels"),
     path("datasets/<int:pk>/export/", views.export_dataset, name="export"),
     path("datasets/<int:pk>/import/", upload_views.import_files, name="import"),
     path("labels/<int:pk>/", views.edit_label, name="label"),

@@ -14,7 +14,7 @@ from kinesics_ml.recordings.layouts import TITLES
 from kinesics_web.accounts.requests import SignedInRequest
 from kinesics_web.annotation.labels import ensure_labels
 from kinesics_web.annotation.progress import Progress, count_labels
-from kinesics_web.datasets import erasing, exporting, forms, organising, videos
+from kinesics_web.datasets import erasing, exporting, forms, merging, organising, videos
 from kinesics_web.datasets.models import Dataset, FileState, Label, Recording, Split, UploadedFile
 from kinesics_web.datasets.serializers import HoldOutSerializer
 from kinesics_web.datasets.sketches import sketch_recording
@@ -129,7 +129,18 @@ def list_labels(request: SignedInRequest, pk: int) -> HttpResponse:
         for name in form.cleaned_data["names"]:  # one by one, since their order gives their keys in the workspace
             ensure_labels(dataset, [name])
         return redirect("datasets:labels", pk)
-    return show(request, "labels", dataset, form=form, counts=count_labels(dataset, request.user))
+    counts = count_labels(dataset, request.user)
+    return show(request, "labels", dataset, form=form, merge_form=forms.MergeForm(dataset), counts=counts)
+
+
+@require_POST
+def merge_labels(request: SignedInRequest, pk: int) -> HttpResponse:
+    form = forms.MergeForm(access.fetch(request.user, Dataset, pk, Role.EDITOR), request.POST)
+    if not form.is_valid():
+        raise InputError("Choose two labels of this data set.")
+    merging.merge_labels(form.cleaned_data["source"], form.cleaned_data["target"].pk, str(request.user))
+    messages.success(request, "The labels are merged.")
+    return redirect("datasets:labels", pk)
 
 
 def edit_label(request: SignedInRequest, pk: int) -> HttpResponse:

@@ -90,14 +90,12 @@ def _find_table_reader(rows: list[tuple[str, ...]]) -> Reader | None:
     def most(pattern: str) -> bool:
         return 2 * sum(bool(re.fullmatch(pattern, shape)) for shape in shapes) > len(shapes)
 
-    if most("tt1111") and any(cell.upper() in corpora.IPN_GESTURES for cells in rows for cell in cells[1:2]):
+    if most("tt[1nt]{3,4}") and any(cell.upper() in corpora.IPN_GESTURES for cells in rows for cell in cells[1:2]):
         return corpora.read_ipn
     if most("1(t11)+") and (len(set(shapes)) > 1 or not most("1t11")) and _ordered(rows, 2):
         return corpora.read_shrec
     header = any(shape == "ttt" for shape in shapes)
-    if (most("[1n]{2}t+") and not header and _ordered(rows, 0)) or (
-        most("nn[1t]") and most(".*1") and _numbered_spans(rows)
-    ):
+    if (most("[1n]{2}t+") and not header and _ordered(rows, 0)) or (most("nn1?") and _numbered_spans(rows)):
         return tabular.read_audacity
     if most("t[t_]?[1n]{2,9}t") and not any(re.fullmatch("t{4,}", shape) for shape in shapes):
         return tabular.read_elan_text
@@ -123,6 +121,6 @@ def _ordered(rows: list[tuple[str, ...]], column: int) -> bool:
 
 
 def _numbered_spans(rows: list[tuple[str, ...]]) -> bool:
-    """Audacity's labels may be numbers. Then only spans that follow each other, to six places, give them away."""
+    """Audacity's labels may be numbers, or empty. Then only spans in order, to six places, give them away."""
     edges = [time for pair in _pairs(rows, 0) for time in pair]
-    return edges == sorted(edges) and all(re.fullmatch(r"\d+[.,]\d{6}", cells[0]) for cells in rows)
+    return edges == sorted(edges) and all(re.fullmatch(r"\d+[.,]\d{6}", cell) for cells in rows for cell in cells[:2])

@@ -8,7 +8,7 @@ from pathlib import Path
 from kinesics_ml import tables
 from kinesics_ml.errors import InputError
 from kinesics_ml.labels.event import Event, to_seconds
-from kinesics_ml.labels.marks import LabelFile, Mark, read_origin
+from kinesics_ml.labels.marks import MAX_LABEL_LENGTH, LabelFile, Mark, read_origin, tidy_label
 from kinesics_ml.tables import Cell, Row, Table, column_key
 
 HEADER = ("recording", "label", "start", "end", "nucleus", "confidence", "origin", "author")
@@ -42,7 +42,7 @@ def read_label_table(path: Path, name: str) -> LabelFile:
         try:
             first, last = _time(table, row, start, unit), _time(table, row, length if end is None else end, end_unit)
             if first is None and last is None and row.cell(label):
-                found.orders.setdefault(row.cell(recording), []).append(row.cell(label))
+                found.orders.setdefault(row.cell(recording), []).append(tidy_label(row.cell(label))[:MAX_LABEL_LENGTH])
                 continue
             if first is None or last is None:
                 raise InputError(f"{table.place(row)}: a label needs both its start and its end, or neither.")
@@ -107,7 +107,7 @@ def read_audacity(path: Path, name: str) -> LabelFile:
     """Start, end and label. A row that starts with a backslash holds the frequencies of the one above."""
     with tables.open_text(path, name) as text:
         lines = [] if tables.is_workbook(path) else list(text)
-    if any("\t" in line for line in lines):  # Audacity's own file, in which a quotation mark is only a character
+    if any(re.match(r"[\d.,]+\t", line) for line in lines):  # in Audacity's own file, a quotation mark is a character
         rows = [Row(number, tuple(line.strip().split("\t"))) for number, line in enumerate(lines, 1) if line.strip()]
     else:
         rows = tables.read_rows(path, name)
@@ -117,14 +117,21 @@ def read_audacity(path: Path, name: str) -> LabelFile:
 
 def read_elan_text(path: Path, name: str) -> LabelFile:
     """Tier, participant, then the start, the end and perhaps the length in one or more spellings, and the label."""
-    rows = [Row(row.line, (*row.cells, "")) if len(row.cells) < 4 else row for row in tables.read_rows(path, name)]
-    parts = []
-    for row in rows:
-        times = [cell for cell in row.cells[1:-1] if read_time(cell) is not None]
-        clocks = [cell for cell in times if ":" in cell] or [cell for cell in times if re.search("[.,]", cell)]
-        parts.append(
-            (row, row.cell(0), clocks[:2] or [f"{cell}e-3" for cell in times[:2]], row.cells[-1] or row.cell(0))
-        )
+    rows = tables.read_rows(path, name)
+    spellings = {}
+    for column in range(1, 12):
+        cells = [row.cell(column) for row in rows if read_time(row.cell(column).replace(",", ".")) is not None]
+        if 2 * len(cells) > len(rows):
+            spellings[column] = (
+                ":" if ":" in cells[0] else "." if any(re.search("[.,]", cell) for cell in cells) else ""
+            )
+    best = max(spellings.values(), default="")
+    start, end, *_ = (*(column for column, spelling in spellings.items() if spelling == best), None, None)
+    label, scale = max(spellings, default=0) + 1, "" if best else "e-3"
+    parts = [
+        (row, row.cell(0), [row.cell(start) + scale, row.cell(end) + scale], row.cell(label) or row.cell(0))
+        for row in rows
+    ]
     return _read_bare(LabelFile("ELAN text"), name, parts)
 
 
@@ -134,7 +141,7 @@ def _read_bare(found: LabelFile, name: str, parts: Sequence[tuple[Row, str, Sequ
         start, end, *_ = (*(read_time(cell, decimal_mark) for cell in times), None, None)
         if start is not None and end is not None:
             found.marks.append(Mark(label.strip(), start, end, f"{name}, line {row.line}", tier=tier))
-        elif found.marks:  # above the first label, it is a title
+        elif found.marks or (start, end) != (None, None):  # else it is a title
             found.problems.append(f"{name}, line {row.line}: it has no start and end, so it was left out.")
     return found
 

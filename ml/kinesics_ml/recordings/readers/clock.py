@@ -94,10 +94,12 @@ def _choose_column(columns: Columns, reading: Reading) -> tuple[str, Floats | No
             flawed = flawed or (name, stamps)
     first = frame.columns[0]
     if not flawed and not columns.layout and (stamps := _as_stamps(frame[first])) is not None:
-        steps = np.diff(stamps[np.isfinite(stamps)])
+        known = stamps[np.isfinite(stamps)]
+        steps, origin = np.diff(known), known[0] if len(known) else 0
         usual = np.median(steps) if len(steps) > 3 else 0
         steady = usual > 0 and np.mean(np.abs(steps / usual - 1) < 0.3) > 0.7 and np.mean(steps < 0) < 0.02
-        dated = any(EPOCH[0] < stamps[0] * tick < EPOCH[1] for tick in (1, 1e-3, 1e-6, 1e-9))
+        dated = any(EPOCH[0] < origin * tick < EPOCH[1] for tick in (1, 1e-3, 1e-6, 1e-9))
+        dated |= _is_serial_date(origin, steps.mean() if len(steps) else 0)
         if dated or (steady and usual != 1 and not columns.named):
             return first, stamps
         if steady and np.all(steps == 1) and not columns.named:
@@ -128,7 +130,7 @@ def _space_evenly(columns: Columns, reading: Reading, reason: str, ruined: str =
     if ruined and rate:
         columns.notes.append(f"{reason} The rows were spaced evenly at {rate:g} Hz.")
     if not columns.layout and columns.lines is not None:  # for a tracker, an empty row is a frame without a hand
-        empty = columns.frame.select(pl.all_horizontal(pl.all().is_null())).to_series().to_numpy()
+        empty = columns.empty_rows()
         if empty.any() and not empty.all():
             columns.notes.append(
                 f"Skipped {count(empty.sum(), 'empty row')}, first on {columns.place(empty.argmax())}."
@@ -142,11 +144,10 @@ def _space_evenly(columns: Columns, reading: Reading, reason: str, ruined: str =
 def _sort_rows(columns: Columns, stamps: Floats) -> Floats:
     rows = np.flatnonzero(np.isfinite(stamps))
     if len(rows) < len(stamps):
-        timeless = np.flatnonzero(~np.isfinite(stamps))
-        filled = columns.frame[timeless].select(pl.any_horizontal(pl.all().is_not_null())).to_series().to_numpy()
-        if filled.any():
-            where = columns.place(timeless[filled][0])
-            columns.notes.append(f"Skipped {count(filled.sum(), 'row')} without a time, first on {where}.")
+        timeless = np.flatnonzero(~np.isfinite(stamps) & ~columns.empty_rows())
+        if len(timeless):
+            where = columns.place(timeless[0])
+            columns.notes.append(f"Skipped {count(len(timeless), 'row')} without a time, first on {where}.")
     steps = np.diff(stamps[rows])
     if np.sum(steps < 0) > np.sum(steps > 0):
         columns.notes.append("The times run backwards, so the rows were read from the last to the first.")
@@ -234,7 +235,7 @@ def _choose_unit(
     clues: tuple[list[TimeUnit], ...] = (
         [unit for unit, rate in rates.items() if EPOCH[0] < origin * TICKS[unit] < EPOCH[1] and 0.01 < rate < 1e5],
         [unit for unit, rate in rates.items() if stated and 0.7 < rate / stated < 1.4],
-        ["days"] if 20_000 < origin < 80_000 and 0 < step < 2e-5 else [],  # a spreadsheet's serial date
+        ["days"] if _is_serial_date(origin, step) else [],
         ["s"] if step < 0.1 else [],
         [unit for unit, rate in rates.items() if LIKELY_RATES[0] <= rate <= LIKELY_RATES[1]],
     )
@@ -243,6 +244,11 @@ def _choose_unit(
         return units[0], None
     choices = " or ".join(f"{unit} ({rates[unit]:.4g} Hz)" for unit in units)
     return units[0], Question("time_unit", f"The times in “{name}” step by {step:.4g}. Is their unit {choices}?")
+
+
+def _is_serial_date(origin: float, step: float) -> bool:
+    """Days since 1900, as a spreadsheet counts them."""
+    return 30_000 < origin < 75_000 and 0 < step < 2e-5
 
 
 def _choose_rate(columns: Columns, reading: Reading, times: Floats) -> float:

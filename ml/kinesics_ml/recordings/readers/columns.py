@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from unicodedata import normalize
 
 import numpy as np
 import polars as pl
@@ -37,6 +38,9 @@ class Columns:
     def place(self, row: int) -> str:
         return f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
 
+    def empty_rows(self) -> NDArray[np.bool_]:
+        return self.frame.select(pl.all_horizontal(pl.all().is_null())).to_series().to_numpy()
+
     def take(self, rows: NDArray[np.intp]) -> None:
         self.frame = self.frame[rows]
         self.lines = None if self.lines is None else self.lines[rows]
@@ -54,7 +58,7 @@ def name_columns(names: Iterable[str]) -> list[str]:
     seen: Counter[str] = Counter()
     unique = []
     for number, name in enumerate(names, 1):
-        name = base = " ".join(name.replace("\0", "").split())[:100] or f"column {number}"
+        name = base = " ".join(normalize("NFC", name).replace("\0", "").split())[:100] or f"column {number}"
         if (name.startswith("^") and name.endswith("$")) or name == "*":  # polars would take these for patterns
             name = base = f"column {name}"
         while name in seen:

@@ -18,6 +18,7 @@ def recognise_corpus(columns: Columns, file: str) -> None:
     if width == 140 and _has_quaternions(columns):
         names = tuple(f"{joint}_{value}" for joint in HANDS["leap20"].joints for value in _SHREC_VALUES)
         columns.spare = frozenset(name for name in names if name[-2] == "q")
+        columns.take(np.flatnonzero(~columns.empty_rows()))  # its tracker never drops out
         corpus, layout, rate = "SHREC 2021", "leap20", 50.0
     elif width == 63 and (columns.format.endswith("semicolons") or re.search(r"_[RL]_#?\d+\.", file)):
         corpus, layout, rate, names = "IPN Hand", "mediapipe21", 30.0, HANDS["mediapipe21"].channels()

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
@@ -16,7 +17,7 @@ from kinesics_ml import tables
 from kinesics_ml.errors import InputError
 from kinesics_ml.recordings.readers.clock import is_time_name
 from kinesics_ml.recordings.readers.columns import Columns, check_size, count, name_columns
-from kinesics_ml.recordings.readers.reading import Reading
+from kinesics_ml.recordings.readers.reading import Question, Reading
 from kinesics_ml.tables import Row
 
 BATCH_CHARACTERS = 4_000_000
@@ -42,6 +43,8 @@ _STATED_RATE = re.compile(
     r"(?:\b(?:sampl\w*|frame|data)[ _]?(?:rate|freq\w*)|^\W*rate|\bfps)(?:\W*hz)?\W+(\d{1,6}(?:\.\d+)?)\s*(khz)?", re.I
 )
 _UNIT = re.compile(r"[(\[].*[)\]]|[mµμun]?(s|sec|v|t|m|g)|seconds|deg|rad|dps|°|%|.*/s.{0,2}", re.I)
+_COMMENT, _ERROR = r"^\s*(?:#|%|//)", r"^#(?:N/A|[A-Z/0]+[!?])"  # a spreadsheet's errors start as comments do
+_TOTAL = r'(?i)^"?(?:total|sum|mean|average)\b'
 _LINE, _EXCESS = "\0line", "\0excess"
 
 
@@ -49,6 +52,7 @@ _LINE, _EXCESS = "\0line", "\0excess"
 class Shape:
     separator: str
     decimal_mark: str
+    mark_is_guess: bool
     first_line: int  # of data
     names: list[str]
     named: bool
@@ -70,7 +74,7 @@ def read_delimited(path: Path, reading: Reading) -> Columns:
 
 def _read(text: TextIO, name: str, reading: Reading, kind: str) -> Columns:
     text.seek(0)
-    shape = _find_shape(tables.sample_lines(text, name), name)
+    shape = _find_shape(tables.sample_lines(text, name), name, reading)
     text.seek(0)
     # Single precision would ruin an epoch time. Only a header can tell which column has one.
     exact = {
@@ -94,11 +98,16 @@ def _read(text: TextIO, name: str, reading: Reading, kind: str) -> Columns:
                 _note(flaws, "cell", frame[_LINE].filter(unreadable))
                 frame = frame.with_columns(numbers if column in exact else numbers.cast(pl.Float32))
     sayings = {
-        "cell": "{} held no number and count as missing",
-        "row": "{} held no numbers and were skipped",
-        "long row": "{} had more cells than the others and count as missing",
+        "cell": "Took {} without a number as missing",
+        "row": "Skipped {} of text",
+        "long row": "Took {} with too many cells as missing",
     }
     notes = [f"{sayings[flaw].format(count(total, flaw))}, first on line {at}." for flaw, (at, total) in flaws.items()]
+    question = None
+    if shape.mark_is_guess and shape.decimal_mark == ",":
+        question = Question("decimal_mark", "Its numbers look like 1,234. Is its decimal mark “,” or “.”?")
+    elif shape.mark_is_guess and shape.separator == ";":
+        notes.append("Its numbers look like 1.234, and the point was taken as the decimal mark.")
     separator = {";": "semicolons", tables.WHITE_SPACE: "spaces"}.get(shape.separator)
     return Columns(
         f"{kind} with {separator}" if separator else kind,
@@ -107,17 +116,19 @@ def _read(text: TextIO, name: str, reading: Reading, kind: str) -> Columns:
         shape.rate,
         lines=frame[_LINE].to_numpy(),
         notes=notes,
+        question=question,
     )
 
 
-def _find_shape(sample: Sequence[tuple[int, str]], name: str) -> Shape:
+def _find_shape(sample: Sequence[tuple[int, str]], name: str, reading: Reading) -> Shape:
     if not sample:
         raise InputError("It is empty.")
     separator = tables.find_separator([line for _, line in sample])
     rows = [Row(number, _cells(line, separator, name)) for number, line in sample]
     check_size(0, max(len(row.cells) for row in rows))
     body = rows[len(rows) // 2 :][-40:]
-    decimal_mark = tables.find_decimal_mark(cell for row in body for cell in row.cells)
+    decimal_mark, guessed = tables.find_decimal_mark(islice((cell for row in rows[::-1] for cell in row.cells), 5000))
+    decimal_mark, guessed = (reading.decimal_mark, False) if reading.decimal_mark else (decimal_mark, guessed)
 
     def weigh(cell: str) -> int:
         """For data, or against it."""
@@ -134,7 +145,8 @@ def _find_shape(sample: Sequence[tuple[int, str]], name: str) -> Shape:
         if len(row.cells) > 3 and row.cells[-3:] == tuple(map(str, range(len(row.cells))))[-3:] and row is rows[0]:
             return False  # the numbered header of a data frame
         weights = [weigh(cell) for cell, holds_numbers in zip(row.cells, numeric, strict=False) if holds_numbers]
-        return sum(weights) > 0 and not is_time_name(row.cell(0)) and not row.cell(0).startswith(("#", "%", "//"))
+        worded = weigh(row.cell(0)) < 0 and numeric[0] and 3 * len(row.cells) < width  # "Exported, 2026, 1"
+        return sum(weights) > 0 and not (is_time_name(row.cell(0)) or worded or _is_comment(row.cell(0)))
 
     start = next((at for at in range(len(rows)) if all(map(is_data, rows[at : at + 3]))), None)
     start = next((at for at, row in enumerate(rows) if is_data(row)), len(rows)) if start is None else start
@@ -159,12 +171,13 @@ def _find_shape(sample: Sequence[tuple[int, str]], name: str) -> Shape:
     else:
         width = max(width, *(len(row.cells) for row in body))
         names = [""] * width
-        first_line = max((row.line for row in above), default=0) + 1 if above and above[0] is rows[0] else 1
+        # Below a title, empty rows only set it off. With none, they may be frames without a hand.
+        first_line = next(filter(is_data, rows), rows[0]).line if not is_data(rows[0]) else 1
     titles = (" ".join(row.cells) for row in above if row is not header)
     stated = next(filter(None, map(_STATED_RATE.search, titles)), None)
     rate = float(stated[1]) * (1000 if stated[2] else 1) if stated else None
     numeric = (numeric + [False] * width)[:width]
-    return Shape(separator, decimal_mark, first_line, name_columns(names), bool(header), numeric, rate or None)
+    return Shape(separator, decimal_mark, guessed, first_line, name_columns(names), bool(header), numeric, rate or None)
 
 
 def _cells(line: str, separator: str, name: str) -> tuple[str, ...]:
@@ -174,6 +187,10 @@ def _cells(line: str, separator: str, name: str) -> tuple[str, ...]:
     while cells and not cells[-1]:
         cells.pop()
     return tuple(cells)
+
+
+def _is_comment(cell: str) -> bool:
+    return bool(re.match(_COMMENT, cell) and not re.match(_ERROR, cell))
 
 
 def _has_time(row: Row) -> bool:
@@ -193,7 +210,10 @@ def _split(text: TextIO, shape: Shape, flaws: dict[str, list[int]]) -> Iterator[
         lines = pl.DataFrame({"text": chunk.removesuffix("\n").split("\n")}).with_row_index(_LINE, first)
         first += len(lines)
         line, separator = pl.col("text"), shape.separator
-        lines = lines.filter(line.str.contains(r"\S") & ~line.str.contains(r"^\s*(?:#[^N]|%|//)"))
+        lines = lines.filter(line.str.contains(r"\S") & (~line.str.contains(_COMMENT) | line.str.contains(_ERROR)))
+        if shape.numeric[0] and (totals := lines["text"].str.contains(_TOTAL)).any():
+            _note(flaws, "row", lines[_LINE].filter(totals))
+            lines = lines.filter(~totals)
         if separator == tables.WHITE_SPACE:
             lines, separator = lines.with_columns(line.str.strip_chars().str.replace_all(r"\s+", "\t")), "\t"
         if '"' in chunk:  # one stray quotation mark must not swallow the lines below it

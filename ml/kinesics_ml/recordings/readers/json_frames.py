@@ -45,7 +45,9 @@ def read_json(path: Path, reading: Reading) -> Columns:
                         check_size(len(frames), len(numbers) + len(texts) + 1)
                         numbers[name] = array("d", [np.nan]) * len(frames)
                     numbers[name][row] = number if isinstance(value, str) else value  # type: ignore[assignment]
-        except (KeyError, TypeError, IndexError, AttributeError, OverflowError) as error:
+        except InputError:
+            raise
+        except (KeyError, ValueError, TypeError, IndexError, AttributeError, OverflowError) as error:
             raise InputError(f"Frame {row + 1} is not like the frames of its format ({error!r}).") from None
     check_size(len(frames), len(numbers) + len(texts))
     series = [pl.Series(np.frombuffer(values), nan_to_null=True) for values in numbers.values()]
@@ -80,11 +82,11 @@ def _leap(frame: Any) -> Values:
         joints = {"palm": hand["palmPosition"]}
         for finger in frame.get("pointables", ()):
             if finger.get("handId") == hand["id"] and not finger.get("tool"):
-                names = HANDS["leap20"].fingers[finger["type"]]  # the thumb has one joint fewer
+                names = HANDS["leap20"].fingers[int(finger["type"])]  # the thumb has one joint fewer
                 places = [finger.get(key) or finger["tipPosition"] for key in _LEAP_JOINTS[-len(names) :]]
                 joints |= zip(names, places, strict=True)
         for joint, place in joints.items():
-            yield from ((f"{side}{joint}_{axis}", place[at] / 1000) for at, axis in enumerate("xyz"))
+            yield from ((f"{side}{joint}_{axis}", float(place[at]) / 1000) for at, axis in enumerate("xyz"))
 
 
 def _flatten(value: Any, path: tuple[str, ...], depth: int) -> Values:

@@ -28,7 +28,7 @@ def find_label_columns(frame: pl.DataFrame) -> tuple[str, ...]:
 
 def read_label_columns(columns: Columns, names: Sequence[str], file: str) -> Iterator[Mark]:
     for name in names:
-        cells = columns.frame[name].cast(pl.String).fill_null("")
+        cells = columns.frame[name].cast(pl.String).fill_null("").str.normalize("NFC")
         if columns.frame.schema[name].is_float():
             cells = cells.str.strip_suffix(".0")
         runs = cells.rle().struct.unnest().with_columns(end=pl.col("len").cum_sum())

@@ -28,6 +28,7 @@ def widen(columns: Columns) -> None:
     if not which or not measures:
         return
     part = pl.concat_str([pl.col(name).cast(pl.String).str.strip_suffix(".0") for name in which], separator="_")
+    part = part.first().over(part.str.normalize("NFKC").str.to_lowercase())
     frame = frame.with_row_index("\0row").with_columns(part.alias("\0part")).drop_nulls("\0part")
     names = frame["\0part"].unique(maintain_order=True).to_list()
     moment = min(moments, key=lambda name: frame[name].n_unique(), default=None)

@@ -25,12 +25,14 @@ class Reading(BaseModel):
     time_column: str | None = None  # "" ignores every time in the file
     time_unit: TimeUnit | None = None
     rate: Annotated[float, Field(ge=0.001, le=1_000_000)] | None = None  # good times in the file come before it
+    decimal_mark: Literal[".", ","] | None = None
     layout: str | None = None  # a key of layouts.TITLES
     bones: tuple[tuple[str, str], ...] | None = None  # for the layout "skeleton": joint names, parent first
     channels: tuple[str, ...] | None = None
     label_columns: tuple[str, ...] | None = None
     stream: str | None = None  # of an XDF file
     tiers: tuple[str, ...] | None = None  # of an annotation file
+    recording: str | None = None  # that an annotation file is for, whatever the file itself says
 
     @field_validator("layout")
     @classmethod
@@ -55,7 +57,7 @@ class Reading(BaseModel):
 class Question:
     """What the file cannot settle. The answer is the field of `Reading` that it names."""
 
-    field: Literal["rate", "time_unit", "stream", "tiers"]
+    field: Literal["rate", "time_unit", "decimal_mark", "stream"]
     text: str
 
 

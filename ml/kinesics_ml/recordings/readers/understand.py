@@ -28,6 +28,7 @@ _SIGNATURES: dict[bytes, Callable[[Path, Reading], Columns]] = {
     rb"(?i)(\xef\xbb\xbf)?\s*HIERARCHY\s": bvh.read_bvh,
     rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*[\[{])': json_frames.read_json,
 }
+_SUFFIXES = {".json": json_frames.read_json, ".edf": biosignals.read_edf, ".bdf": biosignals.read_edf}
 _COUNTER = re.compile(r"(sample|frame|packet|row)?(index|idx|id|no|number|num|count|counter)|frame|sample|unnamed\d*")
 _REMARK = re.compile(r"marker|comment|note|event|label|^column\d+$")
 
@@ -51,7 +52,8 @@ def _understand(path: Path, reading: Reading, name: str) -> Understood:
         raise InputError(f"It is larger than {MAX_FILE_BYTES // 10**9} GB, which is the limit.")
     with path.open("rb") as file:
         start = file.read(256)
-    read = next((read for mark, read in _SIGNATURES.items() if re.match(mark, start)), delimited.read_delimited)
+    by_name = _SUFFIXES.get(path.suffix.lower(), delimited.read_delimited)
+    read = next((read for mark, read in _SIGNATURES.items() if re.match(mark, start)), by_name)
     columns = read(path, reading)
     check_size(*columns.frame.shape)
     if columns.frame.is_empty():
@@ -118,6 +120,12 @@ def _choose_channels(columns: Columns, taken: set[str]) -> tuple[str, ...]:
     channels = tuple(name for name, kind in frame.schema.items() if is_channel(name, kind))
     if not channels:
         raise InputError("It has no column of numbers that could be a channel.")
+    if text := [
+        name
+        for name, kind in frame.schema.items()
+        if kind == pl.String and name not in taken and not is_time_name(name)
+    ]:
+        columns.notes.append(f"These columns hold text, and are not channels: {', '.join(text[:10])}.")
     return channels
 
 
