@@ -31,6 +31,7 @@ onThemeChange(() => {
 
 /** Hands or a skeleton in perspective. It needs no WebGL, so a page can hold dozens. Size the canvas in CSS. */
 export class SkeletonView {
+  showsTrails = true;
   private poses: Pose[] = [];
   private trail: Pose[][] = [];
   private centre: Point = [0, 0, 0];
@@ -102,7 +103,7 @@ export class SkeletonView {
     };
 
     if (this.radius) for (const [ends, alpha] of this.floor()) stroke(ends.map(project), colours.edge, 1, alpha);
-    for (const [index, body] of this.bodies.entries()) {
+    for (const [index, body] of this.showsTrails ? this.bodies.entries() : []) {
       for (const [finger, tip] of tipsOf(body).entries()) {
         const path = [...this.trail, this.poses].map((poses) => poses[index]?.[tip]);
         const style = body.fingers.length ? colours.fingers[finger] : colours.accent;

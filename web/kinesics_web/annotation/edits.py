@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404
 
 from kinesics_ml.errors import InputError
 from kinesics_ml.labels.event import to_seconds
-from kinesics_web.annotation.items import Change, Item, Items, read_items, tidy, write_changes
+from kinesics_web.annotation.items import Change, Item, read_items, tidy, write_changes
 from kinesics_web.annotation.models import Edit, Sheet, Stage
 from kinesics_web.annotation.values import NewEdit, Value, new_key
 from kinesics_web.datasets.models import Label, Recording
@@ -60,6 +60,8 @@ def save_edit(sheet: Sheet, author: str, edit: NewEdit) -> Edit:
     keys = [(change.kind, change.id) for change in edit.changes]
     if len(set(keys)) < len(keys):
         raise InputError("An edit can change each thing only once.")
+    if not sheet.is_shared and any(kind != "event" for kind, _ in keys):
+        raise InputError("Blind work holds only events. Handing it in marks it complete.")
     held = read_items([sheet.pk], {kind for kind, _ in keys}, [key for _, key in keys])[sheet.pk]
     deleted = (
         {old["id"]: old["before"] for old in known[edit.reverts].changes if old["kind"] == "event"} if known else {}
@@ -76,8 +78,6 @@ def save_edit(sheet: Sheet, author: str, edit: NewEdit) -> Edit:
             first = before or deleted.get(change.id) or {**after, "author": author}
             after = tidy(after | {name: first.get(name) for name in PROVENANCE})
         elif after and change.kind == "suggestion":
-            if not sheet.is_shared:
-                raise InputError("Blind work has no suggestions.")
             after = {**(before or after), "decision": after["decision"]}
         if before or after:
             changes.append(Change(change.kind, change.id, before, after))
@@ -86,10 +86,26 @@ def save_edit(sheet: Sheet, author: str, edit: NewEdit) -> Edit:
 
 
 @transaction.atomic
-def revert_edit(sheet: Sheet, author: str, edit: Edit) -> Edit:
-    """Put back what the edit changed or deleted, unless it has been changed again since."""
+def restore_deleted(sheet: Sheet, author: str, edit: Edit) -> Edit:
+    """Bring back what the edit deleted and is still gone, whatever has happened since."""
     locked = lock(sheet)
-    held: Items = read_items([sheet.pk])[sheet.pk]
+    held = read_items([sheet.pk])[sheet.pk]
+    changes = [
+        Change(old["kind"], old["id"], None, old["before"])
+        for old in edit.changes
+        if not old["after"] and (old["kind"], old["id"]) not in held
+    ]
+    if not changes:
+        raise InputError("Nothing that this edit deleted is missing.")
+    _check([change.after for change in changes if change.after], sheet.recording)
+    return record(locked, author, "Restored", changes)
+
+
+@transaction.atomic
+def revert_edit(sheet: Sheet, author: str, edit: Edit) -> Edit:
+    """Put everything that the edit changed back as it was, unless it has been changed again since."""
+    locked = lock(sheet)
+    held = read_items([sheet.pk])[sheet.pk]
     changes = []
     for old in edit.changes:
         item = held.get((old["kind"], old["id"]))

@@ -16,7 +16,7 @@ TABLES: dict[Kind, type[Event | Suggestion | Stretch]] = {"event": Event, "sugge
 _GESTURE = ("start", "end", "label", "nucleus", "model", "confidence")
 FIELDS: dict[Kind, tuple[str, ...]] = {
     "event": (*_GESTURE, "comment", "author", "origin", "threshold"),
-    "suggestion": (*_GESTURE, "alternatives", "disputes", "decision"),
+    "suggestion": (*_GESTURE, "alternatives", "disputes", "voters", "decision"),
     "stretch": ("start", "end"),
 }
 TIMES = ("start", "end", "nucleus")

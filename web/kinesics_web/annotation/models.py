@@ -1,9 +1,14 @@
+import secrets
+import uuid
+
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import F, Q
 
 from kinesics_web.accounts.models import User
-from kinesics_web.datasets.models import Label, Recording
-from kinesics_web.projects.models import InProject
+from kinesics_web.datasets.models import Dataset, Label, Recording
+from kinesics_web.projects.models import InProject, Trashable
+from kinesics_web.studies.recruiting import make_code
 
 KEY_LENGTH = 40
 
@@ -21,6 +26,80 @@ class Stage(models.TextChoices):
     SETTLED = "settled"
 
 
+def new_slug() -> str:
+    return secrets.token_hex(8)
+
+
+def _between(low: float, high: float) -> list[MinValueValidator | MaxValueValidator]:
+    return [MinValueValidator(low), MaxValueValidator(high)]
+
+
+class Campaign(Trashable):
+    """A public link through which people from a recruiting service annotate some of a data set's recordings."""
+
+    project_path = "dataset__project"
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="campaigns")
+    slug = models.CharField(max_length=16, unique=True, default=new_slug, editable=False)
+    is_open = models.BooleanField("open to new people", default=False)
+    instructions = models.TextField(max_length=20_000, help_text="What each label means, and where it starts and ends.")
+    recruiting = models.JSONField(default=dict)
+    recordings = models.ManyToManyField(Recording, related_name="+")
+    practice = models.ForeignKey(Recording, models.SET_NULL, null=True, blank=True, related_name="+")
+    gold = models.ManyToManyField(Recording, blank=True, related_name="+")
+    per_recording = models.PositiveSmallIntegerField("people per recording", default=3, validators=_between(1, 20))
+    per_person = models.PositiveSmallIntegerField("recordings per person", default=5, validators=_between(1, 500))
+    gold_per_person = models.PositiveSmallIntegerField(default=1, validators=_between(1, 50))
+    pass_mark = models.FloatField(default=0.6, validators=_between(0, 1), help_text="The event F1 to reach on gold.")
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def get_absolute_url(self) -> str:
+        return f"/campaigns/{self.pk}/"
+
+    @property
+    def public_path(self) -> str:
+        return f"/s/annotate/{self.slug}/"
+
+
+class CrowdAnnotator(InProject):
+    """Someone who came through a campaign's link. They have no account, and are no member of the project."""
+
+    project_path = "campaign__dataset__project"
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="people")
+    uid = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
+    worker_id = models.CharField(max_length=128, blank=True)
+    extras = models.JSONField(default=dict)
+    score = models.FloatField(null=True)  # event F1 on the gold recordings so far
+    passes = models.BooleanField(default=False)
+    verdict = models.BooleanField(null=True)  # an editor's word on whether their work counts, which overrules `passes`
+    started_at = models.DateTimeField(auto_now_add=True)
+    seen_at = models.DateTimeField(auto_now_add=True)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["campaign", "worker_id"], condition=~Q(worker_id=""), name="one_annotator_per_worker"
+            )
+        ]
+
+    def __str__(self) -> str:
+        """The history keeps this name, so it holds no id from the service."""
+        return f"Crowd {self.pk}"
+
+    @property
+    def code(self) -> str:
+        return make_code(self.uid)
+
+    @property
+    def counts(self) -> bool:
+        return self.passes if self.verdict is None else self.verdict
+
+
 class Sheet(InProject):
     """One set of labels on a recording: the shared one, or one person's own. Who may see it is in `sheets`."""
 
@@ -29,6 +108,7 @@ class Sheet(InProject):
     recording = models.ForeignKey(Recording, models.CASCADE, related_name="sheets")
     purpose = models.CharField(max_length=10, choices=Purpose, default=Purpose.SHARED)
     annotator = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    crowd = models.ForeignKey(CrowdAnnotator, models.CASCADE, null=True, related_name="sheets")
     stage = models.CharField(max_length=10, choices=Stage, default=Stage.OPEN)
     revision = models.PositiveIntegerField(default=0)
 
@@ -44,11 +124,16 @@ class Sheet(InProject):
         constraints = [
             models.UniqueConstraint(fields=["recording"], condition=Q(purpose="shared"), name="one_shared_sheet"),
             models.UniqueConstraint(fields=["recording", "annotator"], name="one_sheet_per_annotator"),
+            models.UniqueConstraint(fields=["recording", "crowd"], name="one_sheet_per_crowd_annotator"),
         ]
 
     @property
     def is_shared(self) -> bool:
         return self.purpose == Purpose.SHARED
+
+    @property
+    def author(self) -> str:
+        return str(self.annotator or self.crowd or f"Sheet {self.pk}")
 
 
 class Span(models.Model):
@@ -84,6 +169,7 @@ class Suggestion(Span):
     confidence = models.FloatField()
     alternatives = models.JSONField(default=list)  # [[label id, probability], ...]
     disputes = models.CharField(max_length=KEY_LENGTH, blank=True)  # the key of an event that it calls something else
+    voters = models.TextField(blank=True)  # who marked it, if it comes from blind annotators and not from a model
     decision = models.CharField(max_length=10, default="open")
 
 

@@ -45,7 +45,9 @@ def with_progress(recordings: QuerySet[Recording], user: Any) -> QuerySet[Any]:
     return (
         recordings.annotate(
             shared=FilteredRelation("sheets", condition=Q(sheets__purpose=Purpose.SHARED)),
-            own=FilteredRelation("sheets", condition=Q(sheets__annotator=user, sheets__stage=Stage.OPEN)),
+            own=FilteredRelation(
+                "sheets", condition=Q(sheets__annotator=user, sheets__stage__in=[Stage.OPEN, Stage.HANDED_IN])
+            ),
         )
         .annotate(
             gestures=Greatest(count("event_count"), count("step_count")),
@@ -55,7 +57,7 @@ def with_progress(recordings: QuerySet[Recording], user: Any) -> QuerySet[Any]:
         )
         .annotate(
             progress=Case(
-                When(own__id__isnull=False, then=Value(Progress.ASSIGNED)),
+                When(own__stage=Stage.OPEN, then=Value(Progress.ASSIGNED)),
                 When(Exists(unsettled), then=Value(Progress.BLIND)),
                 When(covered_us__gte=F("duration_us"), then=Value(Progress.COMPLETE)),
                 When(waiting__gt=0, then=Value(Progress.SUGGESTED)),

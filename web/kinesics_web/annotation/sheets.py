@@ -1,7 +1,8 @@
 """Who may see and change which sheet. Every page, API view, count and socket asks here.
 
 While someone has an open blind sheet on a recording, all other labels on it are withheld from them, whatever their
-role. Other people's blind sheets are only ever shown to editors.
+role. An editor sees them after handing in, and an annotator only once they are settled. Other people's blind sheets
+are only ever shown to editors.
 """
 
 from collections.abc import Iterable
@@ -15,12 +16,16 @@ from kinesics_web.annotation.items import in_batches
 from kinesics_web.annotation.models import Purpose, Sheet, Stage
 from kinesics_web.datasets.models import Recording
 from kinesics_web.projects import access
-from kinesics_web.projects.models import Role
+from kinesics_web.projects.models import Membership, Role
+
+EDITORS = [Role.EDITOR, Role.OWNER]
 
 
 def withheld_from(user: Any) -> QuerySet[Any]:
     """The ids of the recordings that the user is annotating blind, for `exclude(recording__in=...)`."""
-    return Sheet.objects.filter(annotator=user, stage=Stage.OPEN).values_list("recording", flat=True)
+    edits_in = Membership.objects.filter(user=user, grants__in=EDITORS).values("project")
+    waits = Q(stage=Stage.HANDED_IN) & ~Q(recording__dataset__project__in=edits_in)
+    return Sheet.objects.filter(Q(stage=Stage.OPEN) | waits, annotator=user).values_list("recording", flat=True)
 
 
 def is_withheld(user: Any, recording: Recording) -> bool:
@@ -31,7 +36,7 @@ def visible_sheets(user: Any) -> QuerySet[Sheet]:
     sheets = access.visible(user, Sheet)
     if not user.is_authenticated:
         return sheets
-    of_others = Q(purpose=Purpose.SHARED) | Q(role__in=[Role.EDITOR, Role.OWNER])
+    of_others = Q(purpose=Purpose.SHARED) | Q(role__in=EDITORS)
     return sheets.filter(Q(annotator=user) | (of_others & ~Q(recording__in=withheld_from(user))))
 
 
@@ -44,9 +49,23 @@ def fetch_sheet(user: Any, pk: int) -> Sheet:
 def open_sheet(user: Any, recording: Recording) -> Sheet:
     """The sheet that the user works on: their own until it is settled, else the shared one."""
     own = recording.sheets.filter(annotator=user).exclude(stage=Stage.SETTLED).first()
-    sheet = own or recording.sheets.get_or_create(purpose=Purpose.SHARED)[0]
-    sheet.role = recording.role
+    if own:
+        own.role = recording.role
+    return own or shared_sheet(recording)
+
+
+def shared_sheet(recording: Recording) -> Sheet:
+    """For a caller who has seen to it that the recording is not withheld."""
+    sheet = recording.sheets.get_or_create(purpose=Purpose.SHARED)[0]
+    sheet.recording, sheet.role = recording, recording.role
     return sheet
+
+
+def fetch_to_settle(user: Any, pk: int) -> Recording:
+    recording = access.fetch(user, Recording, pk, Role.EDITOR)
+    if is_withheld(user, recording):
+        raise PermissionDenied("You are annotating this recording blind. Hand in your own work first.")
+    return recording
 
 
 def may_write(user: Any, sheet: Sheet) -> bool:

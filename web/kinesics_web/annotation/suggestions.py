@@ -14,7 +14,7 @@ from kinesics_web.annotation.items import Change, Items, read_items, span_of, ti
 from kinesics_web.annotation.labels import ensure_labels, to_event, to_value
 from kinesics_web.annotation.models import Edit, Sheet
 from kinesics_web.annotation.sheets import lock_shared_sheets
-from kinesics_web.annotation.values import ORDER, new_key
+from kinesics_web.annotation.values import ORDER, Value, new_key
 from kinesics_web.datasets.models import Recording
 
 SAME_PLACE = 0.3  # with this share of it in labelled time, a suggestion is about a gesture that people know of
@@ -50,7 +50,7 @@ def store_suggestions(recording: Recording, suggestions: Sequence[Suggested], mo
         for label in names
     }
 
-    changes = [Change("suggestion", key, value, None) for key, value in old.items() if value["decision"] == "open"]
+    changes = [Change("suggestion", key, value, None) for key, value in old.items() if _is_models_guess(value)]
     for suggestion in suggestions:
         value = to_value(suggestion.event, ids, recording.duration_us)
         span, disputes = span_of(value), disputed.get(suggestion.event, "")
@@ -81,7 +81,7 @@ def accept_above(sheet: Sheet, author: str, threshold: float) -> Edit:
     changes = []
     for key, value in values_of(held, "suggestion").items():
         is_new = "disputes" not in value and share_covered(span_of(value), known) < SAME_PLACE
-        if value["decision"] == "open" and value["confidence"] >= threshold and is_new:
+        if _is_models_guess(value) and value["confidence"] >= threshold and is_new:
             event = {name: field for name, field in value.items() if name not in ("alternatives", "decision")}
             changes.append(Change("suggestion", key, value, {**value, "decision": "accepted"}))
             event |= {"origin": "pseudo", "threshold": threshold, "author": author}
@@ -89,6 +89,10 @@ def accept_above(sheet: Sheet, author: str, threshold: float) -> Edit:
     if not changes:
         raise InputError(f"No suggestion in unlabelled time has a confidence of {threshold:.0%} or more.")
     return edits.record(locked, author, f"Accepted all from {threshold:.0%}, unchecked", changes)
+
+
+def _is_models_guess(value: Value) -> bool:
+    return value["decision"] == "open" and "voters" not in value
 
 
 def _known_time(held: Items) -> tuple[tuple[int, int], ...]:

@@ -2,11 +2,10 @@
 
 import secrets
 from datetime import datetime
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from kinesics_ml.errors import InputError
 from kinesics_ml.labels.event import Origin, to_microseconds
 from kinesics_ml.labels.marks import MAX_SECONDS
 from kinesics_web.annotation.models import KEY_LENGTH
@@ -71,6 +70,7 @@ class SuggestionValue(GestureValue):
     confidence: Share
     alternatives: list[tuple[RowId, Share]] = Field([], max_length=20)
     disputes: Key | Literal[""] = Field("", description="The id of an event that the model calls something else.")
+    voters: Text = Field("", max_length=10_000, description="The blind annotators that it comes from, if no model.")
     decision: Literal["open", "accepted", "rejected"] = "open"
 
 
@@ -156,13 +156,9 @@ class SheetState(Shape):
     items: list[SheetItem]
 
 
-Parsed = TypeVar("Parsed", bound=Shape)
+class Presence(Shape):
+    """Where someone is in the recording."""
 
-
-def parse(shape: type[Parsed], data: object) -> Parsed:
-    try:
-        return shape.model_validate(data)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        place = ".".join(map(str, fault["loc"])) or "The request"
-        raise InputError(f"{place}: {fault['msg'].removeprefix('Value error, ')}.") from None
+    playhead: Seconds = 0
+    selected: Key | None = None
+    span: tuple[Seconds, Seconds] | None = None  # what they are drawing or dragging

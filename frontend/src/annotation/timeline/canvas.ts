@@ -1,0 +1,95 @@
+import { effect, type Signal, signal, useSignal } from "@preact/signals";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { colour, labelToken, onThemeChange } from "../../shell/theme";
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+export type Painter = (context: CanvasRenderingContext2D, size: Size) => void;
+
+export const FONT = "12px system-ui, sans-serif";
+
+const colours = signal(new Map<string, string>());
+onThemeChange(() => {
+  colours.value = new Map();
+});
+
+/** A token's colour. Whatever paints with it paints again when the theme changes. */
+export function ink(token: string): string {
+  const known = colours.value;
+  if (!known.has(token)) known.set(token, colour(token));
+  return known.get(token) as string;
+}
+
+export function labelInk(index: number): string {
+  return ink(labelToken(index));
+}
+
+/** Run `paint` now, and again when a signal that it read has changed, but at most once a frame. */
+export function paintOnChange(paint: () => void): () => void {
+  let [frame, stop] = [0, () => {}];
+  const run = () => {
+    stop();
+    let isFresh = true;
+    stop = effect(() => {
+      if (isFresh) paint();
+      else frame = requestAnimationFrame(run);
+      isFresh = false;
+    });
+  };
+  run();
+  return () => {
+    stop();
+    cancelAnimationFrame(frame);
+  };
+}
+
+/** A canvas that is sized by CSS and painted in CSS pixels. */
+export function useCanvas(paint: Painter): [{ current: HTMLCanvasElement | null }, Signal<Size>] {
+  const ref = useRef<HTMLCanvasElement | null>(null);
+  const size = useSignal<Size>({ width: 0, height: 0 });
+  useLayoutEffect(() => {
+    const canvas = ref.current;
+    const context = canvas?.getContext("2d");
+    if (!canvas || !context) return;
+    const observer = new ResizeObserver(() => {
+      size.value = { width: canvas.clientWidth, height: canvas.clientHeight };
+    });
+    observer.observe(canvas);
+    const stop = paintOnChange(() => {
+      const { width, height } = size.value;
+      if (!width || !height) return;
+      const pixels = { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) };
+      if (pixels.width !== canvas.width || pixels.height !== canvas.height) Object.assign(canvas, pixels);
+      context.reset();
+      context.scale(devicePixelRatio, devicePixelRatio);
+      Object.assign(context, { font: FONT, textBaseline: "middle" });
+      paint(context, size.value);
+    });
+    return () => {
+      observer.disconnect();
+      stop();
+    };
+  }, [paint]);
+  return [ref, size];
+}
+
+export function fill(context: CanvasRenderingContext2D, style: string, alpha: number, ...box: Box): void {
+  context.fillStyle = style;
+  context.globalAlpha = alpha;
+  context.fillRect(...box);
+  context.globalAlpha = 1;
+}
+
+export type Box = [x: number, y: number, width: number, height: number];
+
+/** Text that is cut short to fit. */
+export function write(context: CanvasRenderingContext2D, text: string, x: number, y: number, room: number): void {
+  if (room < 16) return;
+  const { width } = context.measureText(text);
+  const kept = Math.floor((text.length * (room - 9)) / width);
+  if (width <= room) context.fillText(text, x, y);
+  else if (kept > 0) context.fillText(`${text.slice(0, kept)}…`, x, y, room);
+}

@@ -1,0 +1,115 @@
+"""The report on blind work: how far each person is, and how far they agree."""
+
+from collections import defaultdict
+from itertools import combinations
+
+from django.db.models import Count, Q, QuerySet
+
+from kinesics_ml.labels.consensus import Agreement, compare
+from kinesics_web.accounts.models import User
+from kinesics_web.annotation import blind
+from kinesics_web.annotation.labels import read_labels
+from kinesics_web.annotation.models import Sheet, Stage
+from kinesics_web.annotation.sheets import withheld_from
+from kinesics_web.annotation.values import Shape
+from kinesics_web.datasets.models import Dataset
+
+
+class AgreementScores(Shape):
+    """Null where there is nothing to compare. The differences are medians over matched events, in seconds."""
+
+    f1: float | None
+    kappa: float | None
+    start_difference: float | None
+    end_difference: float | None
+
+
+class PairAgreement(AgreementScores):
+    annotators: tuple[str, str]
+    recordings: int
+
+
+class RecordingAgreement(AgreementScores):
+    id: int
+    name: str
+    assigned: int
+    finished: int
+    settled: bool
+    ready: bool
+
+
+class AnnotatorProgress(Shape):
+    id: int
+    name: str
+    assigned: int
+    finished: int
+    untouched: int
+
+
+class BlindReport(Shape):
+    """It leaves out the recordings that you have yet to hand in yourself. κ is Cohen's for a pair, else Fleiss'."""
+
+    overall: AgreementScores
+    f1_by_label: dict[str, float]
+    pairs: list[PairAgreement]
+    annotators: list[AnnotatorProgress]
+    recordings: list[RecordingAgreement]
+
+
+def report_agreement(dataset: Dataset, user: User, recording: int | None = None) -> BlindReport:
+    def shown(sheets: QuerySet[Sheet]) -> QuerySet[Sheet]:
+        return sheets.exclude(recording__in=withheld_from(user)).filter(Q(recording=recording) if recording else Q())
+
+    finished = shown(blind.finished_sheets(dataset))
+    labels = read_labels(finished)
+    work = defaultdict(list)
+    for sheet in finished.select_related("annotator", "crowd"):
+        if sheet.pk in labels:
+            work[sheet.recording_id].append((sheet.author, sheet.annotator_id, labels[sheet.pk][1].events))
+
+    overall, pairs, recordings = Agreement(), defaultdict(list), []
+    ready = set(blind.ready_to_settle(dataset, user).values_list("pk", flat=True))
+    rows = shown(blind.blind_sheets(dataset)).order_by("recording")
+    rows = rows.values_list("recording", "recording__name", "recording__duration_us", "recording__rate")
+    for pk, name, duration_us, rate, assigned, unsettled in rows.annotate(
+        assigned=Count("pk"), unsettled=Count("pk", filter=~Q(stage=Stage.SETTLED))
+    ):
+        here = Agreement()
+        for (first, member, events), (second, other, others) in combinations(sorted(work[pk], key=lambda w: w[0]), 2):
+            here.add(pair := compare(events, others, duration_us, rate))
+            if member and other:  # a crowd has thousands of pairs, each with next to nothing in common
+                pairs[first, second].append(pair)
+        overall.add(here)
+        state = {"assigned": assigned, "finished": len(work[pk]), "settled": not unsettled, "ready": pk in ready}
+        recordings.append(RecordingAgreement.model_validate({"id": pk, "name": name, **state, **_scores(here)}))
+
+    return BlindReport(
+        overall=AgreementScores(**_scores(overall)),
+        f1_by_label=overall.f1_by_label,
+        pairs=[_describe_pair(names, parts) for names, parts in sorted(pairs.items())],
+        annotators=_count_work(dataset),
+        recordings=sorted(recordings, key=lambda row: (not row.ready, row.settled, 1 if row.f1 is None else row.f1)),
+    )
+
+
+def _scores(agreement: Agreement) -> dict[str, float | None]:
+    edges = {"start_difference": agreement.start_difference, "end_difference": agreement.end_difference}
+    return {"f1": agreement.f1, "kappa": agreement.fleiss_kappa, **edges}
+
+
+def _describe_pair(names: tuple[str, str], parts: list[Agreement]) -> PairAgreement:
+    total = Agreement()
+    for part in parts:
+        total.add(part)
+    scores = _scores(total) | {"kappa": total.cohen_kappa}
+    return PairAgreement(annotators=names, recordings=len(parts), **scores)
+
+
+def _count_work(dataset: Dataset) -> list[AnnotatorProgress]:
+    people = blind.blind_sheets(dataset).exclude(annotator=None).order_by("annotator__username")
+    counts = people.values_list("annotator", "annotator__username").annotate(
+        assigned=Count("pk"),
+        finished=Count("pk", filter=~Q(stage=Stage.OPEN)),
+        untouched=Count("pk", filter=Q(revision=0)),
+    )
+    return [AnnotatorProgress(**dict(zip(AnnotatorProgress.model_fields, row, strict=True))) for row in counts]
