@@ -9,6 +9,11 @@ function ColumnRow({ column, at, columns }: { column: Column; at: number; column
   const siblings = columns.filter((other) => splitTitle(other.title).kind === kind);
   const canSpread = !/^Column \d+$/.test(column.title) && siblings.some((other) => other.role !== column.role);
   const change = (part: Partial<Column>) => changeColumns((_, place) => (place === at ? part : {}));
+  // A proposal's column and its code's column stay together.
+  const rename = (owner: string) =>
+    changeColumns((other, place) =>
+      place === at || (column.owner && other.owner === column.owner && other.role !== column.role) ? { owner } : {},
+    );
   const spread = () =>
     changeColumns((other) =>
       siblings.includes(other) ? { role: column.role, owner: splitTitle(other.title).owner } : {},
@@ -30,14 +35,17 @@ function ColumnRow({ column, at, columns }: { column: Column; at: number; column
             ))}
           </select>
           {isWide && ["proposal", "code"].includes(column.role) && (
-            <input
-              aria-label={`${has("referent") ? "Participant" : "Referent"} of ${column.title}`}
-              placeholder={has("referent") ? "Whose?" : "For which referent?"}
-              maxLength={200}
-              defaultValue={column.owner}
-              key={column.owner}
-              onChange={(event) => change({ owner: event.currentTarget.value })}
-            />
+            <>
+              <span class="muted">{has("referent") ? "by" : "for"}</span>
+              <input
+                aria-label={`${has("referent") ? "Participant" : "Referent"} of ${column.title}`}
+                placeholder={has("referent") ? "Whose?" : "For which referent?"}
+                maxLength={200}
+                defaultValue={column.owner}
+                key={column.owner}
+                onChange={(event) => rename(event.currentTarget.value)}
+              />
+            </>
           )}
           {canSpread && (
             <button type="button" class="small" onClick={spread}>

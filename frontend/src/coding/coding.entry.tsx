@@ -27,7 +27,8 @@ const KEYS: Record<string, () => unknown> = {
 document.addEventListener("keydown", (event) => {
   const target = event.target as HTMLElement;
   const isNative =
-    target.matches("input, select, textarea") || (event.key === "Enter" && target.matches("a, button, summary"));
+    target.matches("input, select, textarea") ||
+    (event.key === "Enter" && target.matches("a, button:not([aria-pressed=true]), summary"));
   if (isNative || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
   const action = /^[1-9]$/.test(event.key) ? () => desk.accept(Number(event.key) - 1) : KEYS[event.key.toLowerCase()];
   if (!action) return;
@@ -187,6 +188,7 @@ function Desk() {
           {desk.error.value}
         </p>
       )}
+      {!queue && !desk.error.value && <p class="muted">Loading the proposals…</p>}
       {task ? <Card task={task} /> : queue && <Finished total={queue.total} />}
       {last && (
         <p class="row help" role="status">

@@ -2,10 +2,10 @@
 import { batch, signal } from "@preact/signals";
 import { api, explain, pageData } from "../shell/api";
 
-export interface Code {
-  code: string;
+export interface Gesture {
+  codes: string[];
   name: string;
-  area: string;
+  full_name: string;
 }
 
 export interface Coding {
@@ -31,10 +31,10 @@ interface Queue {
   tasks: Task[];
 }
 
-export const setup = pageData<{ study: number; kind: "codings" | "settlements"; codes: Code[] }>("desk-setup");
+export const setup = pageData<{ study: number; kind: "codings" | "settlements" }>("desk-setup");
 export const isSettling = setup.kind === "settlements";
 export const onlyProposal = new URLSearchParams(location.search).get("proposal");
-export const codes = signal(setup.codes);
+export const known = signal<Gesture[]>([]);
 export const queue = signal<Queue | null>(null);
 export const task = signal<Task | undefined>(undefined);
 export const draft = signal<Coding>({ gestures: [], combination: "together", frequency: "once" });
@@ -69,7 +69,7 @@ async function advance(skip: number, instead?: Task): Promise<void> {
   });
 }
 
-export const start = () => attempt(() => advance(0));
+export const start = () => attempt(() => reloadCodebook().then(() => advance(0)));
 export const skip = () => attempt(() => advance(skipped.value + 1));
 
 function decide(coding: Coding, suggested: boolean): Promise<void> {
@@ -115,47 +115,45 @@ export function editFirstOption(): void {
   if (coding) change({ ...coding, combination: coding.combination || "together" });
 }
 
-/** As a gesture of its own, or as one more code of the last gesture. */
-export function addCode(code: string, joinsLast: boolean): void {
+/** As a gesture of its own, or as more codes of the last gesture. */
+export function addCodes(codes: string[], joinsLast: boolean): void {
   const { gestures } = draft.value;
   const last = joinsLast ? gestures.at(-1) : undefined;
-  change({ gestures: last ? [...gestures.slice(0, -1), [...new Set([...last, code])]] : [...gestures, [code]] });
+  change({ gestures: last ? [...gestures.slice(0, -1), [...new Set([...last, ...codes])]] : [...gestures, codes] });
 }
 
 export function createCode(code: string, joinsLast: boolean): Promise<void> {
   return attempt(async () => {
-    const created = await api<Code>("POST", `/api/studies/${setup.study}/codes/`, { code });
-    codes.value = [...codes.value, created];
-    addCode(created.code, joinsLast);
+    const created = await api<{ code: string }>("POST", `/api/studies/${setup.study}/codes/`, { code });
+    await reloadCodebook();
+    addCodes([created.code], joinsLast);
   });
 }
 
-/** Somebody else may have added or renamed one. */
-export async function reloadCodes(): Promise<void> {
-  const page = await api<{ next: string | null; results: (Code & { merged_into: number | null })[] }>(
-    "GET",
-    `/api/studies/${setup.study}/codes/?page_size=1000`,
-  );
-  if (!page.next) codes.value = page.results.filter((code) => code.merged_into === null);
+/** Somebody else may have added or renamed a code. */
+export async function reloadCodebook(): Promise<void> {
+  known.value = await api<Gesture[]>("GET", `/api/studies/${setup.study}/codebook/gestures/`);
 }
 
-export function nameGesture(gesture: string[]): string {
-  return gesture.map((code) => codes.value.find((known) => known.code === code)?.name || code).join(" + ");
+export function nameGesture(codes: string[]): string {
+  const find = (wanted: string[]) => known.value.find((gesture) => String(gesture.codes) === String(wanted))?.name;
+  return find(codes) ?? codes.map((code) => find([code]) ?? code).join(" + ");
 }
 
-/** Codes that hold every typed word: the very code first, then those with a word that starts so. */
-export function findCodes(query: string): Code[] {
+/** Those that hold every typed word: an exact match first, then those with a word that starts so. */
+export function findGestures(query: string): { gesture: Gesture; isExact: boolean }[] {
   const typed = query.trim().toLowerCase();
   const words = typed.split(/\s+/);
-  const rank = ({ code, name }: Code) => {
-    const text = `${code} ${name}`.toLowerCase();
-    if ([code.toLowerCase(), code.replace(/^[A-Z]+/, ""), name.toLowerCase()].includes(typed)) return 0;
+  const rank = ({ codes, name, full_name }: Gesture) => {
+    const code = codes.join("+").toLowerCase();
+    const text = `${code} ${name} ${full_name}`.toLowerCase();
+    if ([code, code.replace(/^a[ud](?=\d+$)/, ""), name.toLowerCase()].includes(typed)) return 0;
     if (!words.every((word) => text.includes(word))) return 3;
     return words.every((word) => text.split(/[\s()]+/).some((own) => own.startsWith(word))) ? 1 : 2;
   };
-  return codes.value
-    .map((code) => ({ code, rank: rank(code) }))
+  return known.value
+    .map((gesture) => ({ gesture, rank: rank(gesture) }))
     .filter((found) => found.rank < 3)
     .sort((a, b) => a.rank - b.rank)
-    .map((found) => found.code);
+    .map(({ gesture, rank }) => ({ gesture, isExact: rank === 0 }));
 }

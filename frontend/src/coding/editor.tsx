@@ -8,18 +8,19 @@ function CodeSearch() {
   const query = useSignal("");
   const active = useSignal(0);
   const typed = query.value.trim();
-  const found = typed ? desk.findCodes(typed).slice(0, SHOWN) : [];
-  const isNew = typed !== "" && !desk.codes.value.some(({ code }) => code.toLowerCase() === typed.toLowerCase());
-  const rows = [
-    ...found.map(({ code, name }) => ({ code, name, isNew: false })),
-    ...(isNew ? [{ code: typed, name: "", isNew }] : []),
-  ];
+  const found = typed ? desk.findGestures(typed).slice(0, SHOWN) : [];
+  const rows = found.map(({ gesture }) => ({
+    codes: gesture.codes,
+    name: gesture.full_name || gesture.name,
+    isNew: false,
+  }));
+  if (typed && !found[0]?.isExact) rows.push({ codes: [typed], name: `New code “${typed}”`, isNew: true });
 
   function pick(at: number, joinsLast: boolean): void {
     const row = rows[at];
     if (!row) return;
-    if (row.isNew) void desk.createCode(row.code, joinsLast);
-    else desk.addCode(row.code, joinsLast);
+    if (row.isNew) void desk.createCode(typed, joinsLast);
+    else desk.addCodes(row.codes, joinsLast);
     [query.value, active.value] = ["", 0];
   }
 
@@ -54,13 +55,13 @@ function CodeSearch() {
           [query.value, active.value] = [event.currentTarget.value, 0];
         }}
         onKeyDown={press}
-        onFocus={() => desk.reloadCodes().catch(() => {})}
+        onFocus={() => desk.reloadCodebook().catch(() => {})}
       />
       <div id="code-matches" class="matches" role="listbox" aria-label="Matching codes" hidden={!rows.length}>
         {rows.map((row, at) => (
           <button
             type="button"
-            key={row.code}
+            key={at}
             id={`code-match-${at}`}
             role="option"
             tabIndex={-1}
@@ -68,8 +69,8 @@ function CodeSearch() {
             onMouseDown={(event) => event.preventDefault()}
             onClick={(event) => pick(at, event.shiftKey)}
           >
-            {row.isNew ? `New code “${row.code}”` : row.name || row.code}
-            {row.name && <code>{row.code}</code>}
+            {row.name}
+            {!row.isNew && row.name !== row.codes[0] && <code>{row.codes.join(" ")}</code>}
           </button>
         ))}
       </div>

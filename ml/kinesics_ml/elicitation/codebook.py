@@ -41,6 +41,11 @@ class Code:
     opposite: str = ""  # a code that makes a natural pair with this one
     facs: tuple[str, ...] = ()  # the standard codes that mean this one, whatever its own number
 
+    @property
+    def short_name(self) -> str:
+        """“Smile” for FACS's “Smile (lip corner puller)”."""
+        return (self.name.partition(" (")[0] if self.facs else self.name) or self.code
+
 
 @dataclass(frozen=True)
 class Codebook:
@@ -68,7 +73,12 @@ class Codebook:
     def describe(self, gesture: Gesture) -> str:
         if all(self[code].facs == (code,) for code in gesture) and frozenset(gesture) in _COMPOUND_NAMES:
             return _COMPOUND_NAMES[frozenset(gesture)]
-        return " + ".join(self[code].name or code for code in gesture)
+        return " + ".join(self[code].short_name for code in gesture)
+
+    @property
+    def compounds(self) -> list[Gesture]:
+        """The movements that take several of these codes."""
+        return [order_codes(codes) for codes in _COMPOUND_NAMES if all(self[code].facs == (code,) for code in codes)]
 
     def describe_coding(self, coding: Coding) -> str:
         joint = ", then " if coding.combination == "sequence" else " + "

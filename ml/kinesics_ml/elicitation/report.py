@@ -68,7 +68,7 @@ def write_results(analysis: Analysis) -> str:
     overall, (lowest, worst), (highest, best) = agreement.overall, rated[0], rated[-1]
     areas = sum(analysis.areas.values(), Counter())
     complexity = sum(analysis.complexity.values(), Counter())
-    commonest = [f"{analysis.codebook.describe(gesture)} ({n:,})" for gesture, n in analysis.index[:3]]
+    commonest = [f"{analysis.codebook.describe(gesture)} ({count(n, 'time')})" for gesture, n in analysis.index[:3]]
     return _join(
         [
             f"The mean agreement rate was AR = {overall.ar}; corrected for chance, κ = {overall.kappa}.",

@@ -153,7 +153,11 @@ class Suggester:
             return []
         if self._is_facs:
             # The lexicon knows this codebook, so a look-alike that it reads as something else is a false friend.
-            similar = [(c, near) for c, near in similar if near >= (0.35 if worded else 0.6)]
+            similar = [
+                (c, near)
+                for c, near in similar
+                if near >= 0.6 and (not worded or len(c.gestures) == len(worded.gestures))
+            ]
         ranked = [Suggestion(coding, "identical") for coding in recalled]
         ranked += [Suggestion(coding, "similar") for coding, _ in similar]
         if worded:

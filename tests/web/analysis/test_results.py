@@ -46,12 +46,12 @@ def test_referents_and_groups_are_compared(api, study):
 
 def test_the_gesture_set_pairs_opposites_and_takes_the_researchers_choice(api, study):
     path = f"/api/studies/{study.pk}/gesture-set/"
-    smile, sad = "Lip corner puller (smile)", "Lip corner depressor (sad mouth)"
+    smile, sad = "Smile", "Sad mouth"
     assert chosen(api.get(path)) == [smile, sad]
     assert chosen(api.post(path, {"referent": "light off", "gesture": ["AU1", "AU2"]})) == [smile, "Raise eyebrows"]
     assert chosen(api.post(path, {"referent": "light off", "gesture": None})) == [smile, sad]
     api.patch(f"{path}referents/{study.referents.first().pk}/", {"pair": ""})
-    assert chosen(api.get(path)) == [smile, "Brow lowerer (frown)"]
+    assert chosen(api.get(path)) == [smile, "Frown"]
 
 
 def test_one_click_makes_labels_and_another_an_identification_study(api, study):

@@ -102,6 +102,26 @@ class StudyCodes(mixins.ListModelMixin, mixins.CreateModelMixin, ChildViewSet):
         return Response(status=204)
 
 
+class NamedGestureSerializer(serializers.Serializer):
+    codes = gesture_field()
+    name = serializers.CharField()
+    full_name = serializers.CharField()
+
+
+class NamedGestures(StudyView):
+    @extend_schema(responses=NamedGestureSerializer(many=True))
+    def get(self, request: Request, study_id: int) -> Response:
+        """What a coder chooses from: each code that is not merged, and the movements that take several codes."""
+        codebook = codebooks.Codes(self.study).codebook
+        gestures = [*codebook.compounds, *((code.code,) for code in codebook.codes)]
+        return Response(
+            [
+                {"codes": g, "name": codebook.describe(g), "full_name": "" if g[1:] else codebook[g[0]].name}
+                for g in gestures
+            ]
+        )
+
+
 class CodeMergeSerializer(serializers.Serializer):
     into = id_field()
 

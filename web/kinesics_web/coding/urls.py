@@ -23,6 +23,7 @@ urlpatterns = [
     path("codes/<int:pk>/unmerge/", views.undo_merge, name="unmerge"),
     path("codes/<int:pk>/delete/", views.delete_code, name="delete_code"),
     path("api/studies/<int:study_id>/codebook/", api.CodebookView.as_view()),
+    path("api/studies/<int:study_id>/codebook/gestures/", api.NamedGestures.as_view()),
     path("api/studies/<int:study_id>/codings/", api.Codings.as_view()),
     path("api/studies/<int:study_id>/codings/withdraw/", api.WithdrawCodings.as_view()),
     path("api/studies/<int:study_id>/settlements/", api.Settlements.as_view()),

@@ -1,5 +1,4 @@
 from collections import Counter
-from dataclasses import asdict
 from typing import Any
 
 from django import forms
@@ -54,8 +53,7 @@ def settle_disputes(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _show_desk(request: HttpRequest, study: Study, kind: str) -> HttpResponse:
-    codes = [asdict(code) for code in codebooks.Codes(study).codebook.codes]
-    return show(request, study, "coding/desk.html", kind=kind, desk={"study": study.pk, "kind": kind, "codes": codes})
+    return show(request, study, "coding/desk.html", kind=kind, desk={"study": study.pk, "kind": kind})
 
 
 def list_proposals(request: HttpRequest, pk: int) -> HttpResponse:

@@ -8,7 +8,8 @@ from django import template
 
 from kinesics_ml.elicitation.charts import BarChart, Chart, IntervalChart
 from kinesics_ml.elicitation.intervals import Estimate
-from kinesics_ml.elicitation.sheets import Sheet
+from kinesics_ml.elicitation.sheets import Sheet, format_cell
+from kinesics_ml.tables import Cell
 
 register = template.Library()
 LANE = 12  # pixels of height for each series of an interval chart
@@ -18,10 +19,10 @@ LANE = 12  # pixels of height for each series of an interval chart
 def draw_chart(chart: Chart) -> dict[str, Any]:
     low, high = chart.limits
     step = _find_step(high - low, is_whole=isinstance(chart, BarChart) and not chart.as_shares)
-    first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
+    first, last = math.ceil(low / step - 1e-9), math.ceil(high / step - 1e-9)
 
     def place(value: float) -> float:
-        return round(100 * (value / step - first) / (last - first), 2)
+        return round(100 * (value - low) / (last * step - low), 2)
 
     shares = isinstance(chart, BarChart) and chart.as_shares
     ticks = [
@@ -77,9 +78,17 @@ def draw_sheet(sheet: Sheet, limit: int = 500) -> dict[str, Any]:
     return {
         "title": sheet.title,
         "header": zip(sheet.header, numeric, strict=True),
-        "rows": [zip(row, numeric, strict=True) for row in shown.texts],
+        "rows": [
+            [(*_split(cell), is_number) for cell, is_number in zip(row, numeric, strict=True)] for row in shown.rows
+        ],
         "more": len(sheet.rows) - len(shown.rows),
     }
+
+
+def _split(cell: Cell | Estimate) -> tuple[str, str]:
+    """A value, and the interval to print below it."""
+    text, _, interval = str(cell).partition(" ") if isinstance(cell, Estimate) else (format_cell(cell), "", "")
+    return text, interval
 
 
 @register.inclusion_tag("analysis/stat.html")
