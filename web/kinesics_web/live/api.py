@@ -1,4 +1,4 @@
-from typing import Any, cast
+from typing import Any
 
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
@@ -8,19 +8,22 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from kinesics_web.accounts.models import User
 from kinesics_web.live import captures, devices, presets
 from kinesics_web.live import serializers as shapes
 from kinesics_web.live.models import Capture, Detection, Device, Share
 from kinesics_web.projects.models import Role
 from kinesics_web.projects.viewsets import ChildViewSet, MemberViewSet
+from kinesics_web.shell.api import read
 from kinesics_web.shell.links import public_link
 
 
-def _read(shape: type[serializers.Serializer], data: Any, **context: Any) -> dict[str, Any]:
-    serializer = shape(data=data, context=context)
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)
+class GestureNames(serializers.Serializer):
+    name = serializers.ListField(
+        child=serializers.CharField(max_length=200),
+        max_length=200,
+        default=list,
+        help_text="Gives only a set of these.",
+    )
 
 
 class ProjectDevices(mixins.ListModelMixin, mixins.CreateModelMixin, ChildViewSet):
@@ -35,11 +38,12 @@ class ProjectDevices(mixins.ListModelMixin, mixins.CreateModelMixin, ChildViewSe
     def perform_create(self, serializer: Any) -> None:
         serializer.instance = devices.create_device(self.parent, **serializer.validated_data)
 
-    @extend_schema(responses=shapes.GesturePresetSerializer(many=True))
-    @action(detail=False, url_path="gesture-sets", pagination_class=None)
+    @extend_schema(parameters=[GestureNames], responses=shapes.GesturePresetSerializer(many=True))
+    @action(detail=False, url_path="gesture-sets", pagination_class=None, read_role=Role.EDITOR)
     def gesture_sets(self, request: Request, project_id: int) -> Response:
         """The gesture sets that guided recording offers."""
-        return Response(shapes.GesturePresetSerializer(presets.list_presets(self.parent), many=True).data)
+        found = presets.list_presets(self.parent, self.user, read(GestureNames, request.query_params)["name"])
+        return Response(shapes.GesturePresetSerializer(found, many=True).data)
 
 
 class Devices(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, mixins.DestroyModelMixin, MemberViewSet):
@@ -73,15 +77,15 @@ class Devices(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, mixins.Destroy
     @action(detail=True, methods=["post"])
     def cue(self, request: Request, pk: int) -> Response:
         """Tell the device which gestures its wearer is asked to make, and when. The simulator makes them."""
-        devices.send_cue(self.get_object(), **_read(shapes.DeviceCueSerializer, request.data))
+        devices.send_cue(self.get_object(), **read(shapes.DeviceCueSerializer, request.data))
         return Response(status=204)
 
     @extend_schema(request=shapes.CorrectionSerializer, responses={201: shapes.CaptureSerializer})
     @action(detail=True, methods=["post"], write_role=Role.ANNOTATOR)
     def corrections(self, request: Request, pk: int) -> Response:
         """Mark a false alarm or a miss. Its samples join the model's data set, for the next training."""
-        device, user = self.get_object(), cast(User, request.user)
-        correction = _read(shapes.CorrectionSerializer, request.data)
+        device, user = self.get_object(), self.user
+        correction = read(shapes.CorrectionSerializer, request.data)
         if "missed" in correction:
             capture = captures.mark_miss(device, user, correction["missed"])
         else:
@@ -106,7 +110,7 @@ class DeviceEvents(mixins.ListModelMixin, OfDevice):
     serializer_class = shapes.DetectionSerializer
 
     def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        return queryset.filter(number__gt=_read(EventFilter, self.request.query_params)["after"])
+        return queryset.filter(number__gt=read(EventFilter, self.request.query_params)["after"])
 
 
 class DeviceShares(mixins.ListModelMixin, mixins.CreateModelMixin, mixins.DestroyModelMixin, OfDevice):
@@ -130,8 +134,9 @@ class DeviceCaptures(mixins.ListModelMixin, OfDevice):
     @extend_schema(request=shapes.NewCaptureSerializer, responses={201: shapes.CaptureSerializer})
     def create(self, request: Request, device_id: int) -> Response:
         """Start saving the stream."""
-        fields = _read(shapes.NewCaptureSerializer, request.data, project=self.parent.project_id)
-        capture = captures.start_capture(self.parent, cast(User, request.user), **fields)
+        given = shapes.NewCaptureSerializer(data=request.data, context={"project": self.parent.project_id})
+        given.is_valid(raise_exception=True)
+        capture = captures.start_capture(self.parent, self.user, **given.validated_data)
         return Response(shapes.CaptureSerializer(capture).data, status=201)
 
 
@@ -152,12 +157,12 @@ class Captures(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, mixins.Destro
     def stop(self, request: Request, pk: int) -> Response:
         """End it. Its `job` then makes it a recording."""
         capture = self.get_object()
-        captures.stop_capture(capture, **_read(shapes.CaptureEndSerializer, request.data))
+        captures.stop_capture(capture, **read(shapes.CaptureEndSerializer, request.data))
         return Response(shapes.CaptureSerializer(capture).data)
 
     @extend_schema(request=shapes.CaptureVideoSerializer, responses={204: None})
     @action(detail=True, methods=["post"], parser_classes=[MultiPartParser])
     def video(self, request: Request, pk: int) -> Response:
         """Add a film, with the stream's time at its first frame."""
-        captures.add_video(self.get_object(), **_read(shapes.CaptureVideoSerializer, request.data))
+        captures.add_video(self.get_object(), **read(shapes.CaptureVideoSerializer, request.data))
         return Response(status=204)

@@ -181,7 +181,6 @@ class DeviceSocket(BufferedSocket):
             self._loading = self.spawn(self._load(self._claim, reply.model))
 
     async def _load(self, claim: Claim, trained: TrainedModel | None) -> None:
-        @database_sync_to_async(thread_sensitive=False)  # type: ignore[misc]
         def load() -> None:
             from kinesics_web.training.store import load_model
 
@@ -196,7 +195,7 @@ class DeviceSocket(BufferedSocket):
                 claim.problem = f"The model cannot run on this stream. {reason}"
             devices.note_change(claim.device_id)
 
-        await load()
+        await database_sync_to_async(load, thread_sensitive=False)()
         self._loading = None
 
     def _refuse(self, code: int, reason: str) -> None:

@@ -1,6 +1,7 @@
 """Making and changing devices, and telling those who watch them."""
 
 import time
+from functools import lru_cache
 from typing import Any
 
 from django.db.models import F, QuerySet
@@ -83,7 +84,22 @@ def live_models(project: Project) -> QuerySet[TrainedModel]:
 
 
 def list_gestures(device: Device) -> list[str]:
-    return model.card.get("labels", []) if (model := device.usable_model) else []
+    return read_card(model).get("labels", []) if (model := device.usable_model) else []
+
+
+def read_card(model: TrainedModel) -> dict[str, Any]:
+    """Its labels and inputs, or nothing while it trains. The whole card is too large to read every second."""
+    return _read_card(model.pk, model.archive.name) if model.archive else {}
+
+
+@lru_cache(maxsize=256)
+def _read_card(pk: int, stored_name: str) -> dict[str, Any]:
+    found = TrainedModel.objects.filter(pk=pk).values(labels=F("card__labels"), inputs=F("card__inputs"))
+    return dict(found.first() or {})
+
+
+def with_models(rows: QuerySet[Device]) -> list[Device]:
+    return list(rows.select_related("model").defer("model__card", "model__test_report"))
 
 
 def describe_labels(models: list[TrainedModel]) -> dict[int, list[dict[str, Any]]]:
@@ -99,7 +115,7 @@ def describe_labels(models: list[TrainedModel]) -> dict[int, list[dict[str, Any]
                     strict=True,
                 )
             )
-            for n, name in enumerate(model.card.get("labels", []))
+            for n, name in enumerate(read_card(model).get("labels", []))
         ]
         for model in models
     }
@@ -112,8 +128,8 @@ def stream_time(device: Device) -> float:
 def check_fit(model: TrainedModel, stream: Format) -> None:
     from kinesics_ml.models.inputs import Inputs
 
-    if model.card:
-        Inputs(**model.card["inputs"]).columns(stream.channels, stream.layout, stream.rate)
+    if card := read_card(model):
+        Inputs(**card["inputs"]).columns(stream.channels, stream.layout, stream.rate)
 
 
 def _check(device: Device) -> None:

@@ -1,6 +1,5 @@
 """What the process that holds a device's socket reads from and writes to the database."""
 
-import logging
 import math
 import time
 from dataclasses import dataclass
@@ -23,8 +22,6 @@ from kinesics_web.training.models import TrainedModel
 
 LOG_DAYS = 30
 UNKNOWN_TOKEN = "The device's token is unknown or was revoked."
-
-logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -62,7 +59,7 @@ def claim_device(device_id: int, hello: Hello, digest: str | None, earlier: Clai
     if device is None:
         raise PermissionDenied(UNKNOWN_TOKEN)
     model = device.usable_model
-    needed = [model.card["inputs"]["channels"]] if model and model.card else []
+    needed = [card["inputs"]["channels"]] if model and (card := devices.read_card(model)) else []
     try:
         stream = read_format(hello, [*needed, *([device.stream["channels"]] if device.stream else [])])
         if model:
@@ -98,7 +95,8 @@ def settle(claims: list[Claim]) -> list[Reply]:
     snapshots = [claim.receiver.snapshot() for claim in claims]
     ids = [claim.device_id for claim in claims]
     rows = outside_trash(Device).defer("stream", "timeline", "status").in_bulk(ids)
-    models = TrainedModel.objects.filter(pk__in={row.model_id for row in rows.values()}, deleted_at=None).in_bulk()
+    trained = TrainedModel.objects.filter(deleted_at=None).only("dataset", "archive")
+    models = trained.in_bulk({row.model_id for row in rows.values() if row.model_id})
     labels = devices.describe_labels(list(models.values()))
     waiting = Capture.objects.filter(Q(end=None) | Q(stored_until__lt=F("end")), device__in=ids)
     unfilled = list(waiting.only("device", "stream", "start", "end", "stored_until"))
@@ -114,7 +112,9 @@ def settle(claims: list[Claim]) -> list[Reply]:
                 model = models.get(row.model_id or 0)
                 commands = {label["name"]: label["command"] for label in labels[model.pk]} if model else {}
                 rules = Rules(row.sensitivity, row.trigger, row.armed_seconds, commands)
-                replies.append(Reply(None, snapshot.timeline["next"], rules, model if model and model.card else None))
+                replies.append(
+                    Reply(None, snapshot.timeline["next"], rules, model if model and model.archive else None)
+                )
     for claim, snapshot in zip(claims, snapshots, strict=True):
         claim.receiver.mark_saved(snapshot)
     return replies

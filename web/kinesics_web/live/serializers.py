@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from django.db.models import F
 from rest_framework import serializers
 
 from kinesics_web.datasets.models import Dataset
@@ -129,6 +130,7 @@ class NamedGestureSerializer(serializers.Serializer):
 
 class GesturePresetSerializer(serializers.Serializer):
     name = serializers.CharField()
+    dataset = serializers.IntegerField(allow_null=True, help_text="If these are a data set's labels.")
     gestures = NamedGestureSerializer(many=True)
 
 
@@ -189,10 +191,12 @@ def describe_devices(rows: list[Device], *, public: bool = False) -> list[dict[s
     labels = devices.describe_labels([model for row in rows if (model := row.usable_model)])
     running = Capture.objects.filter(device__in=rows, end=None).values("device", "id", "name", "start")
     captures = {} if public else {capture["device"]: capture for capture in running}
+    newest = Detection.objects.filter(device__in=rows, number=F("device__detected"))
+    last = {event["device"]: event for event in DetectionSerializer(newest, many=True).data}
     described = []
     for row, fields in zip(rows, DeviceSerializer(rows, many=True).data, strict=True):
         model = row.usable_model
         shown = {name: value for name, value in fields.items() if not (public and name in ("wearer", "has_token"))}
         shown |= {"model": model and model.pk, "labels": labels[model.pk] if model else []}
-        described.append({**shown, "capture": captures.get(row.pk)})
+        described.append({**shown, "capture": captures.get(row.pk), "last": last.get(row.pk)})
     return described

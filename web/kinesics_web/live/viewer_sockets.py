@@ -131,7 +131,7 @@ class DashboardSocket(EventSocket):
 
     @database_sync_to_async
     def _describe(self) -> list[dict[str, Any]]:
-        rows = list(Device.objects.filter(pk=self.device.pk).select_related("model"))
+        rows = devices.with_models(Device.objects.filter(pk=self.device.pk))
         for self.device in rows:
             self._described = self.device.revision, self.device.online
         return describe_devices(rows, public=self.public)
@@ -173,4 +173,4 @@ class OverviewSocket(BufferedSocket):
 
     @database_sync_to_async
     def _describe(self) -> list[dict[str, Any]]:
-        return describe_devices(list(Device.objects.filter(project=self.project.pk).select_related("model")))
+        return describe_devices(devices.with_models(Device.objects.filter(project=self.project.pk)))

@@ -16,7 +16,7 @@ from kinesics_web.shell.links import digest
 
 def list_devices(request: HttpRequest, pk: int) -> HttpResponse:
     project = access.fetch(request.user, Project, pk)
-    described = describe_devices(list(project.devices.select_related("model")))
+    described = describe_devices(devices.with_models(project.devices.all()))
     return render(request, "live/list.html", {"project": project, "data": {"project": pk, "devices": described}})
 
 

@@ -1,0 +1,105 @@
+"""Turns a captured stretch of a stream into a recording."""
+
+import time
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kinesics_ml.errors import InputError
+from kinesics_ml.labels.event import Event, to_microseconds
+from kinesics_ml.recordings.gaps import describe_gaps
+from kinesics_ml.recordings.recording import Recording
+from kinesics_web.annotation.labels import Labels
+from kinesics_web.datasets.models import Dataset
+from kinesics_web.datasets.signals import recordings_added
+from kinesics_web.datasets.storing import discarding_on_failure, prepare_recording, save_recordings
+from kinesics_web.datasets.videos import attach_video
+from kinesics_web.jobs.running import Run
+from kinesics_web.live.captures import MISS_SECONDS
+from kinesics_web.live.misses import locate_movement, usual_length
+from kinesics_web.live.models import Capture
+from kinesics_web.live.protocol import Format
+from kinesics_workers.tasks import job_task
+
+PATIENCE_SECONDS = 8  # for a silent device to deliver the last samples
+
+
+@job_task("live.store_capture")
+def store_capture(run: Run, capture_id: int) -> None:
+    capture = _wait_until_filled(run, capture_id)
+    stream = Format(**capture.stream)
+    times, values = _read_samples(capture, len(stream.channels))
+    if len(times) < 2:
+        capture.delete()
+        raise InputError("The device sent no samples in that time, so there is nothing to save.")
+    zero = float(times[0])
+    recording = Recording(np.round(times - zero, 6), values, stream.channels, stream.layout, stream.rate)
+
+    def inside(span: dict[str, float]) -> tuple[int, int]:
+        start, end = max(span["start"] - zero, 0), min(span["end"] - zero, recording.duration)
+        return to_microseconds(start), to_microseconds(end)
+
+    # A prompt during which the device was silent labels nothing.
+    events = [Event(event["label"], *inside(event)) for event in capture.events if _is_sampled(times, event, stream)]
+    dropped = len(capture.events) - len(events)
+    if capture.missed:
+        span = locate_movement(recording, MISS_SECONDS, usual_length(capture))
+        events.append(Event(capture.missed, *map(to_microseconds, span)))
+    coverage = [span for span in map(inside, capture.coverage) if span[0] < span[1]]
+    for event in capture.events:
+        if not _is_sampled(times, event, stream):
+            coverage = _leave_out(coverage, inside(event))
+    complete = coverage == [(0, to_microseconds(recording.duration))]
+    labels = Labels(tuple(events), tuple(capture.order), None if complete else tuple(coverage))
+
+    run.report(0.5, "Storing the recording")
+    notes = [*(["Simulated"] if stream.simulated else []), *describe_gaps(recording)]
+    row = prepare_recording(capture.dataset, capture.name, recording, capture.participant, capture.split, notes)
+    with discarding_on_failure([row.samples]), run.finishing() as job:
+        save_recordings(capture.dataset, [(row, labels)], str(capture.author or ""))
+        job.message = f"Saved {recording.duration:.0f} s as “{row.name}”."
+        if dropped:
+            job.message += f" The device was silent during {dropped} of its gestures, which have no label."
+        if capture.video and capture.video_start is not None:
+            try:
+                with capture.video.open("rb") as film:
+                    attach_video(row, film, capture.video_name, zero - capture.video_start)
+            except InputError as error:
+                job.message += f" Its film was left out: {error}"
+        job.result_url = row.get_absolute_url()
+        capture.delete()
+    recordings_added.send(Dataset, dataset=capture.dataset, ids=[row.pk], user=capture.author)
+
+
+def _wait_until_filled(run: Run, capture_id: int) -> Capture:
+    """The web process that holds the device's socket stores the last samples within a second or so."""
+    stored, since = -1.0, time.monotonic()
+    while capture := Capture.objects.select_related("device", "dataset").filter(pk=capture_id).first():
+        if capture.stored_until > stored:
+            stored, since = capture.stored_until, time.monotonic()
+        if stored >= (capture.end or 0) or time.monotonic() - since > PATIENCE_SECONDS:
+            return capture
+        run.report(0.1, "Waiting for the last samples")
+        time.sleep(0.1)
+    raise InputError("The recording was discarded.")
+
+
+def _read_samples(capture: Capture, width: int) -> tuple[NDArray[np.float64], NDArray[np.float32]]:
+    all_times, all_values = bytearray(), bytearray()
+    for times, values in capture.chunks.values_list("times", "values").iterator(100):
+        all_times += times
+        all_values += values
+    count = int(np.searchsorted(np.frombuffer(all_times, "<f8"), capture.end or 0, "right"))
+    return np.frombuffer(all_times, "<f8")[:count], np.frombuffer(all_values, "<f4").reshape(-1, width)[:count]
+
+
+def _is_sampled(times: NDArray[np.float64], span: dict[str, float], stream: Format) -> bool:
+    first, last = np.searchsorted(times, (span["start"], span["end"]))
+    return bool(last - first >= max(1, (span["end"] - span["start"]) * stream.rate / 2))
+
+
+def _leave_out(spans: list[tuple[int, int]], hole: tuple[int, int]) -> list[tuple[int, int]]:
+    if hole[0] >= hole[1]:
+        return spans
+    parts = (part for start, end in spans for part in ((start, min(end, hole[0])), (max(start, hole[1]), end)))
+    return [(start, end) for start, end in parts if start < end]
