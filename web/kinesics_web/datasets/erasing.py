@@ -36,5 +36,7 @@ def erase_participant(dataset: Dataset, participant: str) -> int:
         jobs.filter(arguments__upload_id__in=batch).update(title=f"Import into {dataset.name}", message="", error="")
     dataset.uploads.filter(participant=participant).update(participant="")
     dataset.exports.all().delete()
+    dataset.captures.filter(participant=participant).delete()
+    dataset.project.devices.filter(wearer=participant).update(wearer="")
     recordings.delete()
     return len(ids)

@@ -6,7 +6,7 @@ from django.db import models
 from django.utils import timezone
 
 from kinesics_web.accounts.models import User
-from kinesics_web.datasets.models import Dataset, Split
+from kinesics_web.datasets.models import Dataset, Recording, Split
 from kinesics_web.jobs.models import Job
 from kinesics_web.projects.models import InProject, Project
 from kinesics_web.shell.files import StoredFile
@@ -91,6 +91,7 @@ class Detection(InProject):
     announced = models.FloatField(db_index=True)
     offset = models.FloatField()  # stream time less the device's own
     false_alarm = models.BooleanField(default=False)
+    background = models.ForeignKey(Recording, models.SET_NULL, null=True, related_name="+")  # made of it for that
 
     class Meta:
         ordering = ["number"]
@@ -103,7 +104,7 @@ class Capture(InProject):
     project_path = "device__project"
 
     device = models.ForeignKey(Device, models.CASCADE, related_name="captures")
-    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="+")
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="captures")
     author = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     name = models.CharField(max_length=180)
     participant = models.CharField(max_length=200, blank=True)
@@ -116,6 +117,7 @@ class Capture(InProject):
     order = models.JSONField(default=list)  # labels, where only their order is known
     coverage = models.JSONField(default=list)  # {"start", "end"}
     missed = models.TextField(blank=True)  # a gesture that was made somewhere in it, and that the model missed
+    false_alarm = models.ForeignKey(Detection, models.CASCADE, null=True, related_name="+")  # that it was made for
     video = StoredFile(blank=True)
     video_name = models.CharField(max_length=200, blank=True)
     video_start = models.FloatField(null=True)
