@@ -22,7 +22,7 @@ PARTS = _table("""
     cheek:
     mouth:
     lip:
-    tongue: tounge toung tung
+    tongue: tong tounge toung tung
     teeth: tooth
     jaw:
     chin:
@@ -91,7 +91,7 @@ FEELINGS = _table("""
     skeptical: sceptical quizzical curious
     asleep: sleep
     sleepy: drowsy tired
-    neutral: blank expressionless poker deadpan
+    neutral: expressionless poker deadpan
 """)
 DIRECTIONS = _table("""
     left: leftward lefthand leftside
@@ -141,7 +141,7 @@ SLIPS = {
     "hear": "head", "check": "cheek", "checks": "cheek", "chicks": "cheek", "browse": "brow", "brown": "brow",
     "browns": "brow", "node": "nod", "rite": "right", "write": "right", "lock": "look", "shack": "shake", "sake": "shake",
     "till": "tilt", "title": "tilt", "rase": "raise", "raze": "raise", "clothes": "close", "loose": "close",
-    "tong": "tongue", "noise": "nose", "wing": "wink", "dawn": "down", "tern": "turn", "leaps": "lip", "ayes": "eyes",
+    "noise": "nose", "wing": "wink", "dawn": "down", "tern": "turn", "leaps": "lip", "ayes": "eyes",
 }  # fmt: skip
 EMOJI = {
     "smile": "🙂 😊 😀 😃 😄 😁 ☺ :) :-) :d",
@@ -196,7 +196,7 @@ REWRITES = (
     (r"fish face", "suck cheek"),
     (r"(?:puff|blow) ?fish(?: face)?|chipmunk(?: face| cheek)?", "puff cheek"),
     (r"(?:bad|sour) face", "sad face"),
-    (r"(?:straight|rest(?:ing)?|relax(?:ed)?|normal|no) face|relax (?:\w+ )?face", "neutral face"),
+    (r"(?:blank|straight|rest(?:ing)?|relax(?:ed)?|normal|no) face|relax (?:\w+ )?face", "neutral face"),
     (r"upside down smile|(?:reverse|inverted) smile", "sad face"),
     (r"(?:half|one side|lopsided|crooked|side) smile", "smirk"),
     (r"round (?:shape |face )?with (?:\w+ )?(?:mouth|lip)|round face", "round mouth"),
@@ -221,6 +221,13 @@ REWRITES = (
     (r"for (?:\w+ ){0,3}(?:second|s|while|moment|time)|\w+ second", "hold"),
     (r"(?:hold )?(?:(?:the|my|your) )?(?:head|eyes|face|mouth) (?:(?:hold|is|are|remains?|completely) )*(?:still|steady|straight|fixed)", ","),
     (r"(open|close) up", r"\1"),
+    (r"one (?:more )?time", "once"),
+    (r"(?:hold |while )(?:(?:the|my|your) )?(?:head|eyes) (?:look )?forward", ","),
+    (r"lower (?:(?:the|my|your) )?(mouth|jaw) open", r"open \1"),
+    (r"look (?:back )?over (?:(?:the|my|your) )?(left|right) shoulder", r"turn head \1"),
+    (r"(up|down|upper|lower) (left|right) corner(?! of (?:\w+ )?(?:mouth|lip))", r"\1 \2"),
+    (r"(?<=look to the )upper|(?<=look )upper", "up"),
+    (r"(?:happy|sad|afraid) to (?:help|say|do|be|take)", ","),
 )  # fmt: skip
 
 # The part that an action moves when none is named.
@@ -266,7 +273,7 @@ ALSO_MOVES = _table("""
 _HEAD = """
     nod sideways|leftright|rightleft|no = M60
     nod left = AU55; nod right = AU56; nod side = AU55+AU56; nod up = AU53; nod = M59
-    shake updown|yes = M59; shake = M60; updown|yes = M59; no = M60
+    shake updown|yes = M59; shake left = AU51; shake right = AU52; shake = M60; updown|yes = M59; no = M60
     tilt|ear|shoulder leftright = AU55 AU56; tilt|ear|shoulder rightleft = AU56 AU55; tilt sideways = AU55+AU56
     turn|look leftright = AU51 AU52; turn|look rightleft = AU52 AU51; sideways|leftright|rightleft = M60
     look|turn shoulder left = AU51; look|turn shoulder right = AU52
@@ -289,7 +296,7 @@ _LIPS = """
     bite = AD32; lick = AD37; chew = AD81; pucker = AU18; pout = AU17+AU18; sneer = AU10
     blow|puff|fill air|cheek = AD34; puff = AD34; blow = AD33; round = AU22
     upper raise|up|curl = AU10; bottomof raise|up|stick|out = AU17; bottomof lower|down|pull = AU16
-    corner one = AU14; down|lower = AU15; up|raise = AU12; suck = AU28; roll|pull|curl in = AU28
+    corner one = AU14; lower open = AU27; down|lower = AU15; up|raise = AU12; suck = AU28; roll|pull|curl in = AU28
     open slightly|half = AU25; open lip = AU25; open = AU27; squeeze|squint|wrinkle = AU23; press|close|together = AU24
     stretch|pull = AU20; stick|out|forward = AU18; left|right|side|sideways|leftright|rightleft = AD30
     ?wide = AU27; ?curl = AU10; ?updown = AU25

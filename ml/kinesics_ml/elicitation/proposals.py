@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from string import digits
 from typing import Literal
 
 Gesture = tuple[str, ...]  # the codes of one movement, such as ("AU1", "AU2") for raised eyebrows
@@ -17,6 +18,9 @@ class Coding:
     gestures: tuple[Gesture, ...] = ()
     combination: Combination = ""
     frequency: Frequency = "once"
+
+    def __hash__(self) -> int:
+        return hash(self.sign)  # quicker than hashing the fields, and a study's codings are hashed many times
 
     @property
     def codes(self) -> tuple[str, ...]:
@@ -34,8 +38,8 @@ INVALID = Coding()
 
 
 def order_codes(codes: Iterable[str]) -> Gesture:
-    """Shorter codes come first, so that AU2 precedes AU12."""
-    return tuple(sorted(set(codes), key=lambda code: (len(code), code)))
+    """AU2 precedes AU12."""
+    return tuple(sorted(set(codes), key=lambda code: (code.rstrip(digits), len(code), code)))
 
 
 def name_gesture(codes: Iterable[str]) -> str:

@@ -162,6 +162,8 @@ def _cut_phrases(words: list[str]) -> Iterator[_Phrase]:
             is_reason = True
         if is_reason:
             continue
+        if word == "so":
+            word = ","  # "I cannot wink so I blink"
 
         joins = negates or word in _ORDER | _JOINERS | _STOPS
         if joins or _starts_phrase(phrase, word, following, words[max(0, at - 4) : at]):

@@ -22,14 +22,14 @@ def cases(text):
 EVERYDAY = """
     AU12: smile | raise lips | happy | a big grin | I would smile at it | corners of the mouth up | Smiling :) | say cheese | look happy
     AU43: close eyes | shut eyes | sleeping | squeeze my eyes shut | eyes closed for 3 seconds | close both eyes tightly | close your eyes and open them | close eye lids
-    AU45: blink | blink twice | double blink | two quick blinks | flutter eyelashes | open and close eyes | blinking both eyes
+    AU45: blink | blink twice | blink one time | double blink | two quick blinks | flutter eyelashes | open and close eyes | blinking both eyes
     AU1+AU2: lift eyebrows | raise eyebrows | eye brows up | wiggle my brows | eyebrow raise | move both eyebrows upwards | eyebrows up and down | wrinkle forehead
     AU2: raise one eyebrow | raise left eyebrow | cock one eyebrow | lift the right brow
     AU5: open eyes | widen eyes | eyes wide open | make big eyes | wide-eyed | open my eyes really wide
     AU1+AU2+AU5: excited | surprised face | look shocked
     AU15: sad | lips down | unhappy face | bad face | turn the corners of my mouth down | frown with the mouth
     AU46: wink | close one eye | wink left eye | right eye wink | close my right eye | blink left eye | wink with the left eye | 😉 | left wink
-    AU27: open mouth | mouth wide open | yawn | open and close the mouth | say ahh
+    AU27: open mouth | mouth wide open | yawn | open and close the mouth | say ahh | drop the mouth open
     M60: head shake | head nod side to side | shake my head no | move head left and right | shake head from left to right | head side to side | shaking head back and forth
     M59: head nod | head up and down | nod yes | nodding | shake head up and down | bob my head | nod twice
     AU4: frown | narrow eyebrows | lower eyebrows | furrow eyebrows | angry | shrink face | knit brows | pull eyebrows together | scrunch eyebrows | mad face
@@ -38,7 +38,7 @@ EVERYDAY = """
     AU56: head tilt right | right head tilt
     AU54: head down | head tilt down | lower the head | chin to chest | bow | drop my head | tilt head forward
     AU53: raise head | head tilt up | head up | chin up | tilt head back | lift your chin
-    AU51: head left | turn head to the left | turn left | face left | look left with my head | turn my head to look left | rotate head left side
+    AU51: head left | turn head to the left | turn left | face left | look over the left shoulder | swing the head to the left | look left with my head | turn my head to look left | rotate head left side
     AU52: head right | move the head to the right hand side | jerk head right
     AU62: eyes right | look right | glance to the right | move eyes to the right without moving the head | look to the right with only my eyes
     AU61: eyes left | look to my left | shift gaze left | keep head still and look left | roll eyes to the left
@@ -97,6 +97,7 @@ SEVERAL = """
 NEGATED = """
     AU46: wink without smiling | don't smile, just wink | wink, no smile | wink instead of blinking | not a blink but a wink | wink but do not nod or smile
     AU61: look left, not right | eyes left, dont move the head
+    AU45: can't wink so I blink
     AU4: stop smiling and frown
 """
 WITH_THE_TASK = """
@@ -112,7 +113,7 @@ NOT_GESTURES = """
     | turn on the TV | turn up the volume | lower the volume | raise the volume | open the app | hang up the call | make a call
     | press the button | wave my hand | thumbs up | raise your hand | shake the phone | use the remote | say play music | turn it off
     | I am happy with this survey | thank you | for a while | I think so | drink | next month | do not smile | no smiling | face
-    | head | eyes | a good match | it is easy | play music | take a picture | go back | next track | shake hands | 日本語 | =1+1
+    | head | eyes | a good match | it is easy | play music | take a picture | go back | next track | shake hands | left it blank | happy to help | 日本語 | =1+1
 """
 
 

@@ -117,6 +117,22 @@ def test_excluded_and_erased_participants_leave_the_queue_and_the_results(api, s
     assert (signs(api, study), len(next_task(api, study)["proposals"])) == ({}, 1)
 
 
+def test_answers_that_arrive_during_coding_join_the_queue_and_the_results(api, study):
+    code(api, study, "wink", "AU46")
+    assert signs(api, study) == {"AU46": 1}
+    study.participants.create(name="P9").proposals.create(referent=study.referents.first(), text="nod")
+    code(api, study, "nod", "M59")
+    assert signs(api, study) == {"AU46": 1, "M59": 1}
+
+
+def test_proposals_with_clips_are_coded_one_by_one(api, project):
+    study = make_study(project, on=["like this", "like this"])
+    for person in study.participants.all():
+        clip = person.clips.create(proposal=person.proposals.get(), turn=1, number=1, ending="webm")
+    task = next_task(api, study, skip=1)
+    assert (task["proposals"], task["clip"]) == ([clip.proposal_id], clip.get_absolute_url())
+
+
 def test_the_demo_is_model_labelled_with_something_left_to_code_and_to_settle(api, project, owner):
     study = add_demo_study(project, owner)
     code_demo_study(study, owner)

@@ -1,11 +1,8 @@
 """A study's rows as the library's `Analysis`, and what is read from that."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import lru_cache
-
-from django.db.models import Count, Max, Sum
 
 from kinesics_ml.elicitation import comparisons
 from kinesics_ml.elicitation import proposals as library
@@ -15,7 +12,8 @@ from kinesics_ml.elicitation.report import Methods, write_methods
 from kinesics_ml.errors import InputError
 from kinesics_web.analysis.models import Pin
 from kinesics_web.coding import codings
-from kinesics_web.coding.codebooks import Codes, find_codebook
+from kinesics_web.coding.codebooks import find_codebook
+from kinesics_web.coding.items import Item, Reading, list_proposals, read_study
 from kinesics_web.coding.models import Source
 from kinesics_web.studies.methods import describe_method
 from kinesics_web.studies.models import Referent, Study
@@ -31,46 +29,39 @@ CODEBOOK_NAMES = {
 @dataclass(frozen=True)
 class Results:
     analysis: Analysis
-    items: list[codings.Item]
-    codes: Codes
+    items: list[Item]
 
     @property
     def disputed(self) -> int:
         """Proposals that wait for a settlement before they count."""
-        return sum(bool(item.votes) and item.final is None for item in self.items if len(item.votes) > 1)
+        return sum(item.final is None for item in self.items if len(item.votes) > 1)
 
 
 def load_results(study: Study) -> Results:
     """The last few are kept, since every page and download of a study starts from the same numbers."""
-    codebook = find_codebook(study)
-    proposals = codings.list_proposals(study).aggregate(Count("pk"), Max("pk"), Sum("participant_id"))
     pins = tuple(Pin.objects.filter(referent__study=study).values_list("referent__name", "gesture"))
-    stamp = (codebook and codebook.stamp, study.slug, *proposals.values())
-    results = _load(study, stamp, describe_referents(study), pins)
+    results = _analyse(read_study(study), describe_referents(study), pins)
     if not codings.may_see_codings(study):
         return replace(results, analysis=results.analysis.without_wordings)
     return results
 
 
 @lru_cache(maxsize=3)
-def _load(
-    study: Study, stamp: Hashable, referents: tuple[library.Referent, ...], pins: tuple[tuple[str, str], ...]
-) -> Results:
-    items, codes = codings.load_items(study)
-    ratings = {} if study.kind == "imported" else dict(codings.list_proposals(study).values_list("pk", "ratings"))
+def _analyse(reading: Reading, referents: tuple[library.Referent, ...], pins: tuple[tuple[str, str], ...]) -> Results:
+    items, codes = reading.items, reading.codes
     names = {referent.name for referent in referents}
     proposals = [
-        library.Proposal(item.participant, item.referent, item.final, item.text, ratings.get(item.id, {}))
+        library.Proposal(item.participant, item.referent, item.final, item.text, item.ratings)
         for item in items
         if item.referent in names
     ]
     pinned = {name: gesture for name, stored in pins if name in names and (gesture := codes.read_gesture(stored))}
-    return Results(Analysis(referents, proposals, codes.codebook, pinned), items, codes)
+    return Results(Analysis(referents, proposals, codes.codebook, pinned), items)
 
 
 def list_referents(study: Study) -> list[Referent]:
     """A referent that was taken out of the design still counts if somebody answered it."""
-    answered = set(codings.list_proposals(study).filter(referent__retired=True).values_list("referent", flat=True))
+    answered = set(list_proposals(study).filter(referent__retired=True).values_list("referent", flat=True))
     return [referent for referent in study.referents.all() if not referent.retired or referent.pk in answered]
 
 

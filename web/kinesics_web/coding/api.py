@@ -13,6 +13,7 @@ from rest_framework.response import Response
 
 from kinesics_ml.elicitation import proposals as library
 from kinesics_web.coding import codebooks, codings, queues
+from kinesics_web.coding.items import STATES, read_study
 from kinesics_web.coding.models import BASES, Code, Combination, Frequency, Source
 from kinesics_web.projects import access
 from kinesics_web.projects.models import Role
@@ -250,14 +251,14 @@ class CodedProposalSerializer(serializers.Serializer):
     participant = serializers.CharField()
     referent = serializers.CharField()
     text = serializers.CharField()
-    state = serializers.ChoiceField(list(codings.STATES.items()))
+    state = serializers.ChoiceField(list(STATES.items()))
     mine = FactoringSerializer(allow_null=True)
     final = FactoringSerializer(allow_null=True, help_text="Empty where it would break a coder's blindness.")
 
 
 class ProposalFilterSerializer(serializers.Serializer):
     search = serializers.CharField(default="", allow_blank=True, help_text="Part of a text, a referent or a code.")
-    state = serializers.ChoiceField(list(codings.STATES.items()), default="", allow_blank=True)
+    state = serializers.ChoiceField(list(STATES.items()), default="", allow_blank=True)
 
 
 class CodedProposals(StudyView):
@@ -279,5 +280,5 @@ class ReliabilityView(StudyView):
     @extend_schema(responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, study_id: int) -> Response:
         """κ and α between coders: on `signs`, on signs with identical `texts` counted once, and on `frequency`."""
-        measured = codings.measure_coders(codings.load_items(self.study)[0])
+        measured = codings.measure_coders(read_study(self.study).items)
         return Response({name: asdict(reliability) for name, reliability in measured.items()})

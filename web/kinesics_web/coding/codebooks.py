@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
-from uuid import uuid4
 
 from django.db import transaction
 from django.db.models import Count, QuerySet
@@ -79,9 +78,9 @@ def find_codebook(study: Study) -> Codebook | None:
 
 @contextmanager
 def changing(study: Study) -> Iterator[None]:
-    """The new stamp also locks the row, so that changes to one study's codes and codings take turns."""
+    """Locks the codebook, so that changes to one study's codes and codings take turns."""
     with transaction.atomic():
-        if not Codebook.objects.filter(study=study).update(stamp=uuid4()):
+        if not Codebook.objects.filter(study=study).select_for_update().first():
             raise InputError("Choose a codebook for this study first.")
         yield
 

@@ -5,7 +5,8 @@ from typing import Any
 from kinesics_ml.elicitation.proposals import INVALID
 from kinesics_ml.elicitation.suggestions import Suggester
 from kinesics_web.coding.codebooks import changing, start_codebook
-from kinesics_web.coding.codings import build_codings, load_items
+from kinesics_web.coding.codings import build_codings
+from kinesics_web.coding.items import read_study
 from kinesics_web.coding.models import Coding, Source
 from kinesics_web.studies.models import Study
 
@@ -16,7 +17,8 @@ SLIPS = 4  # texts on which the second coder differs, so that there is something
 def code_demo_study(study: Study, user: Any = None) -> None:
     """Two model coders: the suggester, and on a third of the texts the suggester again, with a few planted slips."""
     start_codebook(study, "facs")
-    items, codes = load_items(study)
+    reading = read_study(study)
+    items, codes = reading.items, reading.codes
     suggester = Suggester(codes.codebook)
     texts = {item.key: item.text for item in items}
     left = set(list(texts)[::-5][:LEFT_TO_TRY])

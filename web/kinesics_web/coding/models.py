@@ -1,5 +1,3 @@
-from uuid import uuid4
-
 from django.db import models
 
 from kinesics_ml.elicitation.codebook import BUILT_IN, MAX_CODE_LENGTH, VALENCES
@@ -15,7 +13,6 @@ class Codebook(InProject):
 
     study = models.OneToOneField(Study, models.CASCADE, related_name="codebook")
     base = models.CharField(max_length=20, choices=BASES)  # what it started from
-    stamp = models.UUIDField(default=uuid4)  # new whenever a code or a coding changes
 
 
 class Code(InProject):

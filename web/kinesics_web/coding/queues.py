@@ -5,6 +5,7 @@ import zlib
 from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 from kinesics_ml.elicitation.codebook import Codebook
@@ -12,7 +13,7 @@ from kinesics_ml.elicitation.proposals import Coding
 from kinesics_ml.elicitation.suggestions import Suggester
 from kinesics_ml.elicitation.wording import read_wording
 from kinesics_ml.errors import InputError
-from kinesics_web.coding.codings import Item, load_items
+from kinesics_web.coding.items import Item, Reading, read_study
 from kinesics_web.coding.models import Source
 from kinesics_web.studies.models import Clip, Study
 
@@ -54,35 +55,37 @@ class Queue:
 def queue_texts(study: Study, user: Any, skip: int = 0, limit: int = 1, proposal: int | None = None) -> Queue:
     """First the texts that nobody has coded, commonest first. Then the others' in a shuffled order, so that any
     stretch of them is a fair sample for reliability. `proposal` asks for that one alone, to code it again."""
-    items, codes = load_items(study)
-    codable = [item for item in items if item.text or item.clip]
-    groups = _group((item for item in codable if not item.find_vote(user)), lambda item: item.key)
-    fresh = sorted((group for group in groups if not all(item.votes for item in group)), key=len, reverse=True)
-    second = [group for group in groups if all(item.votes for item in group)]
-    second.sort(key=lambda group: zlib.crc32(str(group[0].id).encode()))
-    chosen = [[_find(items, proposal)]] if proposal else (fresh + second)[skip : skip + limit]
+    reading, user_id = read_study(study), user.pk
+    codable = [item for item in reading.items if item.text or item.clip]
+    uncoded = [item.key for item in codable if not item.votes]
+    groups = _group((item for item in codable if not item.find_vote(user_id)), attrgetter("key"))
+    order = sorted(dict.fromkeys(uncoded), key=lambda key: -len(groups[key]))
+    if len(order) < skip + limit:
+        order += sorted(groups.keys() - set(order), key=lambda key: zlib.crc32(b"%d" % groups[key][0].id))
+    chosen = [[_find(reading, proposal)]] if proposal else [groups[key] for key in order[skip : skip + limit]]
 
-    tasks = []
+    tasks, codebook = [], reading.codes.codebook
     for group in chosen:
-        is_second = any(vote.user_id != user.pk for item in group for vote in item.votes)
-        lessons = _list_lessons(items, user, only_own=is_second)
+        is_second = any(vote.user_id != user_id for item in group for vote in item.votes)
+        lessons = _list_lessons(codable, user_id, only_own=is_second)
         with _suggesting:
-            suggester = _teach((study.pk, user.pk, is_second, codes.codebook), codes.codebook, lessons)
+            suggester = _teach((study.pk, user_id, is_second, codebook), codebook, lessons)
             found = suggester.suggest(group[0].text, group[0].referent)
-        options = [Option(s.coding, codes.codebook.describe_coding(s.coding), REASONS[s.basis]) for s in found]
-        tasks.append(_make_task(group, options, is_second and all(item.votes for item in group)))
-    if fresh:
-        return Queue(len(codable), sum(bool(item.votes) for item in codable), len(groups), tasks)
-    return Queue(len(codable), len(codable) - sum(map(len, groups)), len(groups), tasks)
+        options = [Option(s.coding, codebook.describe_coding(s.coding), REASONS[s.basis]) for s in found]
+        tasks.append(_make_task(group, options, is_second and not uncoded))
+    left = len(uncoded) or sum(map(len, groups.values()))
+    return Queue(len(codable), len(codable) - left, len(groups), tasks)
 
 
 def queue_disputes(study: Study, skip: int = 0, limit: int = 1, proposal: int | None = None) -> Queue:
-    items, codes = load_items(study)
-    groups = _group(
-        (i for i in items if i.is_disputed), lambda i: (i.key, frozenset((v.coder, v.coding) for v in i.votes))
+    reading = read_study(study)
+    items, codes = reading.items, reading.codes
+    disputed = (item for item in items if item.state == "disputed")
+    groups = list(
+        _group(disputed, lambda item: (item.key, frozenset((v.coder, v.coding) for v in item.votes))).values()
     )
     tasks = []
-    for group in [[_find(items, proposal)]] if proposal else groups[skip : skip + limit]:
+    for group in [[_find(reading, proposal)]] if proposal else groups[skip : skip + limit]:
         sides: dict[Coding, list[str]] = defaultdict(list)
         for vote in group[0].votes:
             sides[vote.coding].append(vote.coder)
@@ -96,18 +99,18 @@ def queue_disputes(study: Study, skip: int = 0, limit: int = 1, proposal: int | 
     return Queue(settled + sum(map(len, groups)), settled, len(groups), tasks)
 
 
-def _find(items: Sequence[Item], proposal: int) -> Item:
-    found = next((item for item in items if item.id == proposal), None)
+def _find(reading: Reading, proposal: int) -> Item:
+    found = reading.by_id.get(proposal)
     if found is None:
         raise InputError("This proposal is not in the study, or its participant is excluded.")
     return found
 
 
-def _group(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
+def _group(items: Iterable[Item], key: Callable[[Item], Hashable]) -> dict[Hashable, list[Item]]:
     groups: dict[Hashable, list[Item]] = defaultdict(list)
     for item in items:
         groups[key(item)].append(item)
-    return list(groups.values())
+    return groups
 
 
 def _make_task(group: Sequence[Item], options: list[Option], is_second_opinion: bool) -> Task:
@@ -123,17 +126,17 @@ def _make_task(group: Sequence[Item], options: list[Option], is_second_opinion: 
     )
 
 
-def _list_lessons(items: Iterable[Item], user: Any, only_own: bool) -> list[Lesson]:
+def _list_lessons(items: Iterable[Item], user_id: int, only_own: bool) -> list[Lesson]:
     """Never another person's coding, which would reach a blind coder through the suggestions."""
     lessons = []
     for item in items:
         if not item.votes:
             continue
-        if own := item.find_vote(user):
+        if own := item.find_vote(user_id):
             lessons.append((item.text, item.settled or own.coding, item.referent))
         elif not only_own and item.votes[0].source != Source.PERSON:
             lessons.append((item.text, item.votes[0].coding, item.referent))
-    return list(dict.fromkeys(lessons))
+    return lessons
 
 
 def _teach(key: Hashable, codebook: Codebook, lessons: Sequence[Lesson]) -> Suggester:
@@ -142,7 +145,8 @@ def _teach(key: Hashable, codebook: Codebook, lessons: Sequence[Lesson]) -> Sugg
     current = set(lessons)
     if suggester is None or not known <= current:
         suggester, known = Suggester(codebook), set()
-    for lesson in [lesson for lesson in lessons if lesson not in known][-MAX_LESSONS:]:
+    new = current - known
+    for lesson in list(dict.fromkeys(filter(new.__contains__, lessons if new else ())))[-MAX_LESSONS:]:
         suggester.learn(*lesson)
     _suggesters[key] = suggester, current
     while len(_suggesters) > KEPT_SUGGESTERS:

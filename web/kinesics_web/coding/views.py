@@ -13,6 +13,7 @@ from kinesics_ml.elicitation.codebook import COLUMNS, list_lookalikes
 from kinesics_ml.errors import InputError
 from kinesics_ml.tables import write_csv
 from kinesics_web.coding import codebooks, codings
+from kinesics_web.coding.items import STATES, read_study
 from kinesics_web.coding.models import BASES, Code, Source
 from kinesics_web.projects import access
 from kinesics_web.projects.models import Role
@@ -63,11 +64,10 @@ def list_proposals(request: HttpRequest, pk: int) -> HttpResponse:
     page = Paginator(found, 100).get_page(request.GET.get("page"))
     describe = codes.codebook.describe_coding
     rows = [
-        (row, codings.STATES[row.state], row.mine and describe(row.mine), row.final and describe(row.final))
-        for row in page
+        (row, STATES[row.state], row.mine and describe(row.mine), row.final and describe(row.final)) for row in page
     ]
     return show(
-        request, study, "coding/proposals.html", page=page, rows=rows, states=codings.STATES, search=search, state=state
+        request, study, "coding/proposals.html", page=page, rows=rows, states=STATES, search=search, state=state
     )
 
 
@@ -167,7 +167,7 @@ def delete_code(request: HttpRequest, pk: int) -> HttpResponse:
 
 def show_reliability(request: HttpRequest, pk: int) -> HttpResponse:
     study = access.fetch(request.user, Study, pk)
-    items, _ = codings.load_items(study)
+    items = read_study(study).items
     measured = codings.measure_coders(items)
     votes = [vote for item in items for vote in item.votes]
     suggested = Counter(vote.coder for vote in votes if vote.suggested)
