@@ -46,7 +46,6 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
-    "kinesics_web.shell.middleware.take_turns",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -82,8 +81,7 @@ FORM_RENDERER = "kinesics_web.shell.forms.Renderer"
 
 DATABASES: dict[str, dict[str, Any]]
 if env.str("DATABASE_URL", ""):
-    # Under ASGI each request has its own thread, so connections that were kept open would pile up.
-    DATABASES = {"default": {**env.db("DATABASE_URL"), "CONN_MAX_AGE": 0}}
+    DATABASES = {"default": env.db("DATABASE_URL")}
 else:
     DATABASES = {
         "default": {
@@ -97,6 +95,8 @@ else:
             },
         }
     }
+# Connections can stay open only because shell.handler runs every request on a fixed set of threads.
+DATABASES["default"] |= {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_URL = env.str("REDIS_URL", "")

@@ -1,33 +1,14 @@
-import asyncio
 import logging
-from collections.abc import Awaitable, Callable
-from typing import Any
-from weakref import WeakKeyDictionary
 
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
-from django.utils.decorators import async_only_middleware
 from django.utils.deprecation import MiddlewareMixin
 
 from kinesics_ml.errors import InputError
 from kinesics_web.shell.disk import is_disk_full
 
-REQUESTS_AT_ONCE = 16
-
 logger = logging.getLogger(__name__)
-
-
-@async_only_middleware
-def take_turns(get_response: Callable[[HttpRequest], Awaitable[HttpResponse]]) -> Any:
-    """Each request takes a thread and a database connection, and PostgreSQL has 100: a rush waits here instead."""
-    turns: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = WeakKeyDictionary()
-
-    async def middleware(request: HttpRequest) -> HttpResponse:
-        async with turns.setdefault(asyncio.get_running_loop(), asyncio.Semaphore(REQUESTS_AT_ONCE)):
-            return await get_response(request)
-
-    return middleware
 
 
 class ExplainErrors(MiddlewareMixin):

@@ -6,7 +6,7 @@ from django.http import HttpRequest, JsonResponse
 @login_not_required
 def report_health(request: HttpRequest) -> JsonResponse:
     try:
-        connection.ensure_connection()
+        connection.cursor().execute("SELECT 1")
     except DatabaseError:
         return JsonResponse({"status": "no database"}, status=503)
     return JsonResponse({"status": "ok"})
