@@ -15,9 +15,8 @@ from kinesics_web.datasets.signals import recordings_added
 from kinesics_web.datasets.storing import discarding_on_failure, prepare_recording, save_recordings
 from kinesics_web.datasets.videos import attach_video
 from kinesics_web.jobs.running import Run
-from kinesics_web.live.captures import MISS_SECONDS
-from kinesics_web.live.misses import locate_movement, usual_length
-from kinesics_web.live.models import Capture
+from kinesics_web.live.misses import locate_miss, retract_mistakes
+from kinesics_web.live.models import Capture, Detection
 from kinesics_web.live.protocol import Format
 from kinesics_workers.tasks import job_task
 
@@ -43,8 +42,8 @@ def store_capture(run: Run, capture_id: int) -> None:
     events = [Event(event["label"], *inside(event)) for event in capture.events if _is_sampled(times, event, stream)]
     dropped = len(capture.events) - len(events)
     if capture.missed:
-        span = locate_movement(recording, MISS_SECONDS, usual_length(capture))
-        events.append(Event(capture.missed, *map(to_microseconds, span)))
+        start, end = locate_miss(capture, recording, zero)
+        events.append(Event(capture.missed, to_microseconds(start), to_microseconds(end)))
     coverage = [span for span in map(inside, capture.coverage) if span[0] < span[1]]
     for event in capture.events:
         if not _is_sampled(times, event, stream):
@@ -56,7 +55,12 @@ def store_capture(run: Run, capture_id: int) -> None:
     notes = [*(["Simulated"] if stream.simulated else []), *describe_gaps(recording)]
     row = prepare_recording(capture.dataset, capture.name, recording, capture.participant, capture.split, notes)
     with discarding_on_failure([row.samples]), run.finishing() as job:
+        if not Capture.objects.select_for_update().filter(pk=capture.pk).exists():
+            raise InputError("The recording was discarded.")
         save_recordings(capture.dataset, [(row, labels)], str(capture.author or ""))
+        Detection.objects.filter(pk=capture.false_alarm_id or 0).update(background=row)
+        if capture.missed:
+            retract_mistakes(capture, zero + start, zero + end)
         job.message = f"Saved {recording.duration:.0f} s as “{row.name}”."
         if dropped:
             job.message += f" The device was silent during {dropped} of its gestures, which have no label."

@@ -75,6 +75,23 @@ def test_a_miss_becomes_a_labelled_gesture_for_the_next_training(api, device, le
     assert entry.load().duration - event.start_us / 1e6 == pytest.approx(ended - frown.start, abs=0.4)
 
 
+def test_a_gesture_taken_for_another_is_never_taught_as_background(api, device, learnt):
+    path = f"/api/devices/{device.pk}/corrections/"
+    api.post(path, {"false_alarm": 2})
+    learnt()
+    api.post(path, {"missed": "right wink"})
+    (entry,) = learnt()
+    assert ([event.label for event in entry.events], entry.coverage) == (["right wink"], ())
+
+
+def test_erasing_a_participant_reaches_what_is_still_being_saved(api, device, model, learnt):
+    api.post(f"/api/devices/{device.pk}/corrections/", {"missed": "frown"})
+    learnt()
+    api.post(f"/api/devices/{device.pk}/captures/", {"dataset": model.dataset_id})
+    assert api.post(f"/api/datasets/{model.dataset_id}/erase/", {"participant": "p1"}).status_code == 200
+    assert (device.captures.count(), Device.objects.get().wearer) == (0, "")
+
+
 def test_commands_come_from_the_labels_of_the_models_data_set(claim, model):
     model.dataset.labels.create(name="smile", colour=3, command="Turn on a light")
     assert ledger.settle([claim])[0].rules.commands["smile"] == "Turn on a light"

@@ -1,7 +1,10 @@
+import time
+
 import pytest
 from websockets.exceptions import InvalidStatus
 
 from tests.live import Peer, Sensor, add_device
+from tests.ml.models import trained
 from tests.site import wait_for
 
 
@@ -87,33 +90,39 @@ def test_only_editors_stream_without_a_token(site, lab):
                 Peer(site, f"/ws/devices/{device}/{part}/", account)
 
 
-def test_the_model_and_the_sensitivity_change_while_it_runs(site, lab):
+def test_the_model_changes_while_it_runs(site, lab):
     device, token = add_device(site, lab.project)
-    path, frames = f"/api/devices/{device}/", lab.recording.frames
     with Peer(site, f"/ws/devices/{device}/watch/", site.owner) as viewer, Sensor(site, token, lab.recording) as sensor:
         sensor.play(0, 20)
         assert "probabilities" not in viewer.expect("frame")
-        site.owner.call("PATCH", path, json={"model": lab.model})
+        site.owner.call("PATCH", f"/api/devices/{device}/", json={"model": lab.model})
         for sent in range(20, 100):  # idle samples, until the model has joined
             sensor.expect("ack")
             sensor.play(sent, sent + 1)
             if viewer.expect("frame").get("model") == lab.model:
                 break
         sensor.play(sent + 1)
-        sensor.expect("ack", next=frames)
-        keen = sensor.all("event")
-        assert labels(keen) == lab.gestures
+        assert labels(sensor.finish()) == lab.gestures
 
-        site.owner.call("PATCH", path, json={"sensitivity": 0})
-        sensor.heard.clear()
-        sensor.expect("ack"), sensor.expect("ack")
-        sensor.play(0, size=frames)  # a restarted counter
-        wary = sensor.finish()
 
-    def delay(events):
-        return sum(event["announced"] - event["start"] for event in events)
+def test_the_sensitivity_changes_while_it_runs(site, lab):
+    recording = lab.recording
 
-    assert len(wary) < len(keen) or delay(wary) > delay(keen)
+    def announce(sensitivity):
+        stream = trained.live_model().stream(recording.channels, recording.layout, recording.rate, sensitivity)
+        return [event.announced_us / 1e6 for event in stream.push(recording.times, recording.values).events]
+
+    device, token = add_device(site, lab.project, model=lab.model)
+    with Sensor(site, token, recording) as sensor:
+        sensor.play(0, 20)
+        site.owner.call("PATCH", f"/api/devices/{device}/", json={"sensitivity": 1})
+        changed = time.time()
+        while sensor.expect("ack")["sent"] < changed + 1:
+            pass
+        sensor.play(20)
+        found = [event["announced"] - event["offset"] for event in sensor.finish()]
+    assert found == pytest.approx(announce(1), abs=1e-5)
+    assert announce(1) != announce(0.5)
 
 
 def test_a_model_that_does_not_fit_the_running_stream_cannot_be_chosen(site, lab):

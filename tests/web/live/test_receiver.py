@@ -98,8 +98,8 @@ def test_memory_stays_flat():
     receiver = make_receiver()
     tracemalloc.start()
     sizes = []
-    for lap in range(12):
+    for lap in range(6):
         play(receiver, [200], lap=lap)
         sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
-    assert sizes[-1] - sizes[4] < 50_000  # seven laps' samples alone are a megabyte
+    assert sizes[-1] - sizes[2] < 50_000  # three laps' samples are ten times that

@@ -112,7 +112,7 @@ def mark_false_alarm(device: Device, user: User, number: int) -> Capture:
         if not Detection.objects.filter(pk=detection.pk, false_alarm=False).update(false_alarm=True):
             raise InputError("That event is already marked as a false alarm.")
         span = {"start": detection.start - LEAD_SECONDS, "end": background["end"] + MARGIN_SECONDS}
-        return _correct(device, user, f"false {detection.label}", coverage=[background], **span)
+        return _correct(device, user, f"false {detection.label}", false_alarm=detection, coverage=[background], **span)
 
 
 def mark_miss(device: Device, user: User, label: str) -> Capture:

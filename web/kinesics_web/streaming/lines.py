@@ -106,7 +106,7 @@ def _understand(chunks: Iterable[bytes], rate: float | None, time_unit: str, *, 
                     own = line.values.pop(column) * unit if column is not None else None
                     times.append(own if own is not None else count / pace if counted else line.arrived - first)
                     values.append(line.values)
-                elif line.values or len(line.names) > width / 2 >= 1:  # a damaged sample, and not a message
+                elif line.values or sum(name[-1:].isdigit() for name in line.names) > width / 2:  # not a message
                     yield Batch(times, values, lost)
                     times, values, lost = [], [], 1
                 else:

@@ -72,7 +72,11 @@ export function Gestures({ feed, onMissed, onCue }: GesturesProps) {
   return (
     <section class="card stack tight">
       <h2>Gestures</h2>
-      {onMissed && <p class="help">Did it miss one? Press its number at once, and the next training learns from it.</p>}
+      {onMissed && (
+        <p class="help">
+          Did it miss one, or take it for another? Press its number at once, and the next training learns from it.
+        </p>
+      )}
       <ul class="gestures">
         {feed.device.value.labels.map(({ name, colour, command }, index) => (
           <li key={name} class={labelToken(colour)}>

@@ -58,7 +58,9 @@ class LineReader {
         seconds,
         line.values.filter((_, column) => column !== this.timeColumn),
       );
-    } else if (line.values.length || line.names.length > Math.max(1, this.width / 2)) this.sink.skip();
+    } else if (line.values.length || line.names.filter((name) => /\d$/.test(name)).length > this.width / 2) {
+      this.sink.skip(); // a damaged sample, and not a message
+    }
   }
 
   private listen(line: Line): void {

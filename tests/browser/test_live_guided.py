@@ -1,0 +1,96 @@
+"""From a bare device to the right commands on the dashboard, without leaving its page."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests import chromium
+from tests.live import add_device, read_labels
+
+COMMANDS = {"smile": "Turn on a light", "frown": "Turn off a light"}
+
+
+def start_simulator(page, wearer):
+    page.get_by_role("link", name="Connect", exact=True).click()
+    page.get_by_label("Wearer number").fill(str(wearer))
+    page.get_by_role("button", name="Start the simulator").click()
+    expect(page.get_by_role("heading", name="Signals")).to_be_visible()
+    page.get_by_role("link", name="Record gestures", exact=True).click()
+
+
+def fill(page, numbers):
+    for label, number in numbers.items():
+        page.get_by_label(label, exact=True).fill(str(number))
+
+
+def start_part(page, title):
+    expect(page.get_by_role("heading", name=title)).to_be_visible(timeout=90_000)
+    page.get_by_role("button", name="Start Space").click()
+
+
+def test_guided_recording_training_and_calibration_give_the_right_commands(site, visit):
+    owner, project = site.owner, site.new_project()
+    dataset = owner.post(f"/api/projects/{project}/datasets/", name="Lights")["id"]
+    for name, command in COMMANDS.items():
+        owner.post(f"/api/datasets/{dataset}/labels/", name=name, command=command)
+    device, _ = add_device(site, project)
+    page = visit(f"/devices/{device}/", owner)
+
+    start_simulator(page, 1)
+    page.get_by_label("Gesture set").select_option("The labels of the data set “Lights”")
+    fill(page, {"Repetitions": 4, "Each background (s)": 2, "Time to prepare (s)": 0.8, "Test runs": 1})
+    fill(page, {"Repetitions in a test run": 1})
+    page.get_by_label("Film the wearer").check()
+    chromium.assert_accessible(page)
+    page.get_by_role("button", name="Begin").click()
+    start_part(page, "Part 1 of 5: gestures")
+    expect(page.locator(".prompt.acting")).to_contain_text("frown")
+    page.keyboard.press("r")
+    start_part(page, "Part 2 of 5: background resting")
+    for title in ("Part 3 of 5", "Part 4 of 5"):
+        expect(page.get_by_role("heading", name=title)).to_be_visible()
+        page.get_by_role("button", name="Skip this part").click()
+    start_part(page, "Part 5 of 5: test 1")
+    expect(page.locator(".pictures.numbered li")).to_have_count(2)
+    chromium.assert_accessible(page)
+    expect(page.get_by_text("6 of 6 s")).to_be_visible()
+    page.get_by_role("button", name="I made them all").click()
+    expect(page.get_by_role("heading", name="The recordings are saved")).to_be_visible()
+    page.get_by_label("Training effort").select_option("A first look")
+    page.get_by_role("button", name="Train a live model").click()
+
+    recordings = {row["name"]: row for row in owner.get(f"/api/datasets/{dataset}/recordings/")["results"]}
+    splits = {name: row["split"] for name, row in recordings.items()}
+    assert splits == {"p1 gestures": "train", "p1 background resting": "train", "p1 test 1": "test"}
+    events, reviewed = read_labels(site, recordings["p1 gestures"]["id"])
+    assert [label for label, _, _ in events] == ["smile", "frown"] * 4
+    assert [end - start for _, start, end in events] == pytest.approx([1.5] * 8, abs=0.002)
+    assert len(reviewed) >= 2  # what was redone is neither a gesture nor background
+    filmed = owner.get(f"/api/recordings/{recordings['p1 gestures']['id']}/")
+    length = page.evaluate(
+        """(url) => new Promise((resolve) => {
+            const video = Object.assign(document.createElement("video"), {src: url});
+            video.onloadedmetadata = () => { video.currentTime = 1e6; };
+            video.onseeked = () => resolve(video.currentTime);
+        })""",
+        filmed["video"]["url"],
+    )
+    assert length - filmed["video"]["offset"] == pytest.approx(filmed["duration"], abs=0.5)
+
+    expect(page.get_by_label("Current gesture")).to_be_visible(timeout=240_000)
+    start_simulator(page, 2)
+    page.get_by_label("Purpose").select_option("calibration")
+    fill(page, {"Wearer": "p2", "Repetitions": 2, "Time to prepare (s)": 0.8})
+    page.get_by_role("button", name="Begin").click()
+    start_part(page, "Part 1 of 1: calibration")
+    page.get_by_role("button", name="Calibrate to p2").click()
+    expect(page.get_by_label("Current gesture")).to_be_visible(timeout=240_000)
+    expect(page.get_by_label("Model", exact=True).locator(":checked")).to_contain_text("for p2")
+
+    for name, command in COMMANDS.items():
+        page.get_by_role("button", name=f"Simulate {name}").click()
+        expect(page.get_by_label("Current gesture")).to_have_text(name + command)
+        expect(page.get_by_label("Current gesture")).to_contain_text("No gesture")
+    page.keyboard.press("f")
+    expect(page.get_by_label("Event log").locator("li").first).to_contain_text("Marked as a false alarm")
+    page.keyboard.press("1")
+    expect(page.get_by_text("Marked a missed")).to_be_visible()
