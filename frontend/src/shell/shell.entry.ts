@@ -14,6 +14,10 @@ for (const tabs of document.querySelectorAll(".tabs:not(:has([aria-current]))"))
   const above = [...tabs.querySelectorAll("a")].filter((tab) => location.pathname.startsWith(tab.pathname));
   above.sort((a, b) => b.pathname.length - a.pathname.length)[0]?.setAttribute("aria-current", "page");
 }
+// On a phone the tabs scroll, and the current one may start out of sight.
+for (const tab of document.querySelectorAll(".tabs [aria-current]")) {
+  tab.parentElement?.scrollBy(Math.max(0, tab.getBoundingClientRect().right + 64 - innerWidth), 0);
+}
 
 async function copy(field: HTMLInputElement | HTMLTextAreaElement): Promise<void> {
   field.select();
