@@ -82,7 +82,8 @@ function Summary({ found }: { found: Found }) {
           {found.lookalikes.map((codes) => codes.join(" and ")).join("; ")}. You can merge them in the codebook.
         </p>
       )}
-      <div class="table sheet">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: on a phone it scrolls, and the keyboard must reach it */}
+      <div class="table sheet" tabIndex={0}>
         <table>
           <thead>
             <tr>

@@ -9,6 +9,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kinesics_ml.elicitation.answers import BLOCK_CELLS, Answers, codes_of, tally
 from kinesics_ml.elicitation.intervals import SHARE, SIGNED, Estimate, Floats, average, divide, jackknife
@@ -124,7 +125,7 @@ def _consensus(answers: Answers) -> tuple[Floats, Floats]:
     top = np.zeros(len(answers.referents))
     np.maximum.at(top, referent, count)
 
-    def without(chosen: Floats, lost: Floats) -> Floats:
+    def without(chosen: NDArray[np.bool], lost: NDArray[np.bool]) -> Floats:
         """How many of a referent's `chosen` signs remain, when a person takes the `lost` ones away."""
         whole = np.round(np.bincount(referent, chosen / count, len(answers.referents)))
         return whole - tally(1 + person, referent, answers.sizes.shape, lost.astype(float)).toarray()

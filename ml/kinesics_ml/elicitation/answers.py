@@ -102,8 +102,11 @@ class Answers:
         counts, with_referents, own = self._pooled
         whole = ((weights @ (counts @ with_referents.T)) * weights).sum(axis=1)
         weight = weights[1 + self.person, self.referent]  # (answers,)
-        with_all = np.einsum("ar,ra->a", weights[1 + self.person], with_referents[:, self.given])
-        whole[1:] -= np.bincount(self.person, weight * (2 * with_all - own @ weight), len(self.people))
+        with_all = np.zeros(len(weight))
+        for referent, row in enumerate(with_referents):
+            with_all += weights[1 + self.person, referent] * row[self.given]
+        with_own = own @ (weight @ own) if self.sets.nnz == self.sets.shape[0] else jaccard(own, own) @ weight
+        whole[1:] -= np.bincount(self.person, weight * (2 * with_all - with_own), len(self.people))
         return whole
 
     @cached_property
@@ -112,7 +115,7 @@ class Answers:
         rows, signs = self.sets[self.given].nonzero()
         distinct, columns = np.unique(self.person[rows] * len(self.signs) + signs, return_inverse=True)
         by_person = tally(rows, columns, (len(self.given), len(distinct)))  # no two people share a column
-        return counts, sum_jaccard(counts.toarray(), self.sets), jaccard(by_person, by_person)
+        return counts, sum_jaccard(counts.toarray(), self.sets), by_person
 
 
 def number(keys: Iterable[Key]) -> tuple[list[Key], Integers]:

@@ -4,6 +4,7 @@ import io
 import textwrap
 import threading
 import warnings
+from typing import Any
 
 import numpy as np
 from matplotlib import font_manager, rc_context
@@ -13,7 +14,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from kinesics_ml.elicitation.charts import BarChart, Chart, IntervalChart
 
-COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")  # Okabe and Ito
+COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#c9bb1e")  # Okabe and Ito
 MARKERS = "oDs^vP"
 WIDTH = 6.5  # inches, the text of a one-column page
 MAX_PIXELS = 12_000  # in height; a study of hundreds of referents gets a lower resolution
@@ -24,7 +25,7 @@ _drawing = threading.Lock()  # matplotlib's settings are global
 def draw_figure(chart: Chart, file_format: str) -> bytes:
     """`file_format` is svg, pdf or png."""
     installed = set(font_manager.get_font_names())
-    settings = {
+    settings: Any = {
         "font.family": ["DejaVu Sans", *(name for name in _WIDER_SCRIPTS if name in installed), "sans-serif"],
         "font.size": 8.5,
         "text.parse_math": False,  # a referent may be called "$5 or $10"

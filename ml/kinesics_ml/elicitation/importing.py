@@ -36,7 +36,8 @@ NAMES: dict[Role, tuple[str, ...]] = {
     "frequency": ("frequency",),
 }  # fmt: skip
 EXPECTED = tuple(name for names in NAMES.values() for name in names)
-MAX_REFERENTS = 500
+MAX_REFERENTS = 200
+MAX_PARTICIPANTS = 20_000
 MAX_PROPOSALS = 200_000
 MAX_COLUMNS = 5000
 MAX_NAME_LENGTH = 200
@@ -48,7 +49,7 @@ _BOOKKEEPING = re.compile(
     r"\b(timestamp|e-?mail|consent|agree|comments?|feedback|score|username|(start|completion) time)\b", re.I
 )
 _NOTHING = {"na", "n/a", "#n/a", "null", "nan"}  # how statistics programs and spreadsheets write an empty cell
-_FREQUENCIES: dict[str, Frequency] = {"held": "held", "repeated": "repeated"}
+_FREQUENCIES: dict[str, Frequency] = {"once": "once", "held": "held", "repeated": "repeated"}
 
 
 @dataclass(frozen=True)
@@ -164,9 +165,10 @@ def import_proposals(table: Table, columns: Sequence[Column], *, ignore_case: bo
         referent = referents.get(_fold(name)) or referents.setdefault(
             _fold(name), Referent(" ".join(name.split()), row.cell(single.get("category")))
         )
-        if len(referents) > MAX_REFERENTS or len(found) >= MAX_PROPOSALS:
+        if len(referents) > MAX_REFERENTS or len(attributes) > MAX_PARTICIPANTS or len(found) >= MAX_PROPOSALS:
             raise InputError(
-                f"{table.place(row)}: a study may have {MAX_REFERENTS} referents and {MAX_PROPOSALS:,} proposals."
+                f"{table.place(row)}: a study may have {MAX_REFERENTS} referents, {MAX_PARTICIPANTS:,} participants "
+                f"and {MAX_PROPOSALS:,} proposals."
             )
         attributes.setdefault(participant, {}).update({title: row.cell(at) for at, title in described if row.cell(at)})
         found.append((participant, referent.name, text, code, row.cell(single.get("frequency")).lower()))
@@ -271,7 +273,7 @@ def read_codings(cells: Iterable[str], ignore_case: bool = False) -> tuple[dict[
             if codebook:
                 gestures = codebook.factor(code for (code,) in gestures)
                 combination = "together" if len(gestures) > 1 else ""
-        codings[cell] = Coding(gestures, combination)
+        codings[cell] = Coding(gestures, combination, frequency="")
     return codings | invalid, codebook
 
 

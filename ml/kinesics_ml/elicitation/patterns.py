@@ -14,7 +14,7 @@ from kinesics_ml.elicitation.proposals import Coding, Gesture, Proposal, Referen
 
 MIN_TOTAL = 10  # §3.2.4: a candidate was proposed this often in the whole study,
 MIN_FOR_REFERENT = 3  # and this often for its referent
-COMPLEXITIES = ("single", "held", "repeated", "together", "sequence", "compound")
+COMPLEXITIES = ("single", "held", "repeated", "together", "sequence", "one gesture", "several gestures")
 
 GestureCounts = Mapping[str, Counter[Gesture]]  # by referent
 
@@ -102,7 +102,10 @@ def count_areas(counts: GestureCounts, codebook: Codebook) -> dict[str, Counter[
 
 
 def count_complexity(proposals: Iterable[Proposal], referents: Iterable[str]) -> dict[str, Counter[str]]:
-    """Fig. 3, by proposal. The paper's single-site motions are "single" and "held"."""
+    """Fig. 3, by proposal. The paper's single-site motions are "single" and "held".
+
+    "one gesture" and "several gestures" are imported codings whose table did not give the flow.
+    """
     counts: dict[str, Counter[str]] = {name: Counter() for name in referents}
     for proposal in proposals:
         if proposal.coding and proposal.coding.gestures:
@@ -112,8 +115,8 @@ def count_complexity(proposals: Iterable[Proposal], referents: Iterable[str]) ->
 
 def _find_complexity(coding: Coding) -> str:
     if len(coding.gestures) > 1:
-        return coding.combination or "compound"
-    return "single" if coding.frequency == "once" else coding.frequency
+        return coding.combination or "several gestures"
+    return {"once": "single", "": "one gesture"}.get(coding.frequency, coding.frequency)
 
 
 def compare_valence(counts: GestureCounts, referents: Sequence[Referent], codebook: Codebook) -> Valence:

@@ -8,7 +8,7 @@ from typing import Literal
 
 Gesture = tuple[str, ...]  # the codes of one movement, such as ("AU1", "AU2") for raised eyebrows
 Combination = Literal["", "together", "sequence"]  # empty for one gesture, or where a table does not say
-Frequency = Literal["once", "held", "repeated"]
+Frequency = Literal["", "once", "held", "repeated"]  # empty where a table does not say
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,6 @@ def write_results(analysis: Analysis) -> str:
         return "No referent has two coded proposals yet, so there is no agreement to report."
     overall, (lowest, worst), (highest, best) = agreement.overall, rated[0], rated[-1]
     areas = sum(analysis.areas.values(), Counter())
-    complexity = sum(analysis.complexity.values(), Counter())
     commonest = [f"{analysis.codebook.describe(gesture)} ({count(n, 'time')})" for gesture, n in analysis.index[:3]]
     return _join(
         [
@@ -79,11 +78,19 @@ def write_results(analysis: Analysis) -> str:
             f"Proposed most often: {', '.join(commonest)}.",
             areas
             and "By area: " + ", ".join(f"{area} {n / areas.total():.0%}" for area, n in areas.most_common()) + ".",
-            f"{(complexity['single'] + complexity['held']) / complexity.total():.0%} of the proposals were one "
-            "gesture, made once or held.",
+            describe_complexity(analysis),
             *map(describe_test, analysis.valence.tests),
         ]
     )
+
+
+def describe_complexity(analysis: Analysis) -> str:
+    kinds = sum(analysis.complexity.values(), Counter())
+    simple = kinds["single"] + kinds["held"]
+    if kinds["one gesture"]:  # some may have been repeated, for all that their table says
+        simple += kinds["repeated"] + kinds["one gesture"]
+        return f"{simple / kinds.total():.0%} of the proposals were one gesture."
+    return f"{simple / kinds.total():.0%} of the proposals were one gesture, made once or held."
 
 
 def describe_test(test: TTest) -> str:

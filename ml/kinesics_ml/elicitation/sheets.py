@@ -144,7 +144,7 @@ def tabulate_gesture_set(analysis: Analysis) -> Sheet:
             choice.referent.name,
             describe(choice.gesture or ()),
             name_gesture(choice.gesture or ()),
-            choice.candidate and round_half_up(100 * choice.candidate.score),
+            round_half_up(100 * choice.candidate.score) if choice.candidate else None,
             "; ".join(describe(other.gesture) for other in choice.runners_up),
         )
         for choice in analysis.gesture_set
@@ -159,7 +159,9 @@ def tabulate_tests(analysis: Analysis) -> Sheet:
 
 
 def tabulate_ratings(analysis: Analysis) -> Sheet:
-    rows = [(name, *(rated[name] for rated in analysis.ratings.values())) for name in analysis.names]
+    rows: list[list[Cell | Estimate]] = [
+        [name, *(rated[name] for rated in analysis.ratings.values())] for name in analysis.names
+    ]
     return Sheet("Mean ratings, with 95% intervals", ("Referent", *analysis.ratings), rows if analysis.ratings else [])
 
 
@@ -189,8 +191,8 @@ def tabulate_proposals(analysis: Analysis) -> Sheet:
 def _tabulate_counts(title: str, counts: Mapping[str, Counter[str]]) -> Sheet:
     totals = sum(counts.values(), Counter())
     kinds = [kind for kind, _ in totals.most_common()]
-    rows = [
-        (name, *(counted[kind] for kind in kinds)) for name, counted in (*counts.items(), ("All referents", totals))
+    rows: list[list[Cell]] = [
+        [name, *(counted[kind] for kind in kinds)] for name, counted in (*counts.items(), ("All referents", totals))
     ]
     return Sheet(title, ("Referent", *kinds), rows if kinds else [])
 

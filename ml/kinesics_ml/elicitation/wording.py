@@ -36,7 +36,8 @@ _ARTICLES = {"the", "a", "an", "my", "your", "his", "her", "their", "our", "ones
 _DIRECTIONS = {*DIRECTIONS, "leftright", "rightleft"}
 _ACTING = {*ACTIONS, *FEELINGS}
 _SHOWING = {"face", "look", "make", "making", "act", "acting", "show", "pretend", "pretending", "emotion", "gesture"}
-_RETURNS = {("AU43",): ("AU5",), ("AU45",): ("AU5",), ("AU27",): ("AU24",)}  # back to rest, which is no gesture
+# Going back to rest is no gesture.
+_RETURNS: dict[Gesture, Gesture] = {("AU43",): ("AU5",), ("AU45",): ("AU5",), ("AU27",): ("AU24",)}
 _REWRITES = [(re.compile(rf"(?<!\w)(?:{pattern})(?:(?<= )|(?!\w))"), replacement) for pattern, replacement in REWRITES]
 
 

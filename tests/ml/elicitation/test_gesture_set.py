@@ -62,3 +62,9 @@ def test_no_gesture_serves_two_referents_of_a_category_and_none_is_left_unused(t
 def test_opposite_referents_are_recognised_by_name():
     names = ["volume up", "mute", "camera off", "Volume down", "unmute", "camera on", "end call"]
     assert guess_pairs(names) == [("volume up", "Volume down"), ("mute", "unmute"), ("camera off", "camera on")]
+
+
+def test_every_referent_can_be_pinned():
+    counts = {"x": Counter({("a",): 1})}
+    (choice,) = choose_gesture_set([Referent("x")], score_candidates(counts), Codebook(), {"x": ("b",)})
+    assert (choice.gesture, choice.candidate, choice.reason) == (("b",), None, "Your choice.")

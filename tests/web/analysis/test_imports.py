@@ -1,7 +1,10 @@
 import json
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
+from kinesics_ml.tables import write_xlsx
 from kinesics_web.coding import codebooks
 from kinesics_web.studies.models import Study, WorkerId
 from tests.web.coding.studies import import_study, upload
@@ -59,3 +62,34 @@ def test_a_refused_import_leaves_nothing(api, project, member, monkeypatch):
     monkeypatch.setattr(codebooks, "MAX_CODES", 1)
     assert "may have 1 codes" in upload(api, project, table).json()["detail"]
     assert not Study.objects.exists()
+
+
+CELLS = [
+    "",
+    "a",
+    "A",
+    "1",
+    "+",
+    "a+b",
+    "a then a",
+    "invalid",
+    "AU12",
+    "au 12+AU12",
+    "NA",
+    ".",
+    "\0",
+    "x" * 250,
+    "referent",
+    "code",
+]
+
+
+@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.lists(st.sampled_from(CELLS), min_size=4, max_size=4), min_size=1, max_size=5), st.booleans())
+def test_any_table_is_refused_with_a_reason_or_can_be_analysed(api, project, rows, is_long):
+    header = ["participant", "referent", "proposal", "code"] if is_long else ["referent", "a1", "a2", "b"]
+    response = upload(api, project, write_xlsx({"Sheet": (header, rows)}))
+    assert response.status_code in (201, 400)
+    if response.status_code == 201:
+        for page in ("analysis/", "gesture-set/", "report/"):
+            assert api.get(f"/studies/{response.json()['study']}/{page}").status_code == 200

@@ -94,6 +94,16 @@ def test_coders_who_differ_only_on_the_flow_are_asked_to_settle_but_the_sign_cou
     assert (signs(api, study), next_task(api, study, "settlements")["text"]) == ({"AU46": 1}, "wink")
 
 
+def test_a_table_without_the_flow_claims_none_and_a_coder_can_add_it(api, project):
+    study = import_study(api, project, "participant,referent,proposal,code\n1,x,nod twice,M59\n2,x,nod,M59\n")
+    assert "made once" not in api.get(f"/api/studies/{study.pk}/report/").json()["results"]
+    code(api, study, "nod twice", "M59", frequency="repeated")
+    assert next_task(api, study, "settlements") is None
+    assert api.get(f"/api/studies/{study.pk}/patterns/").json()["complexity"] == {
+        "x": {"repeated": 1, "one gesture": 1}
+    }
+
+
 def test_an_unknown_code_or_another_studys_proposal_is_refused(api, project, study):
     ids = next_task(api, make_study(project, x=["nod"]))["proposals"]
     path = f"/api/studies/{study.pk}/codings/"

@@ -1,4 +1,3 @@
-from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -14,7 +13,7 @@ from kinesics_ml.elicitation.gesture_set import Choice
 from kinesics_ml.elicitation.importing import ROLES
 from kinesics_ml.elicitation.patterns import Candidate, round_half_up
 from kinesics_ml.elicitation.proposals import Gesture
-from kinesics_ml.elicitation.report import describe_test, format_p, write_results
+from kinesics_ml.elicitation.report import describe_complexity, describe_test, format_p, write_results
 from kinesics_ml.elicitation.sheets import SHEETS
 from kinesics_ml.errors import InputError
 from kinesics_web.analysis import downloads, gesture_sets, results
@@ -51,11 +50,10 @@ def show_agreement(request: HttpRequest, pk: int) -> HttpResponse:
 def show_gestures(request: HttpRequest, pk: int) -> HttpResponse:
     def describe(study: Study, analysis: Analysis) -> dict[str, Any]:
         names = ("index", "areas", "complexity", "valence", "ratings")
-        complexity: Counter[str] = sum(analysis.complexity.values(), Counter())
         return {
             "charts": {name: CHARTS[name](analysis) for name in names},
             "sheets": {name: SHEETS[name](analysis) for name in names},
-            "simple": (complexity["single"] + complexity["held"]) / complexity.total(),
+            "simple": describe_complexity(analysis),
             "tests": [describe_test(test) for test in analysis.valence.tests],
         }
 
@@ -64,7 +62,7 @@ def show_gestures(request: HttpRequest, pk: int) -> HttpResponse:
 
 def show_comparisons(request: HttpRequest, pk: int) -> HttpResponse:
     def describe(study: Study, analysis: Analysis) -> dict[str, Any]:
-        return _compare_referents(request, study, analysis.names) | _compare_groups(request, study)
+        return _compare_referents(request, study, analysis.names) | _compare_groups(request, study, analysis.names)
 
     return _show_results(request, pk, "analysis/compare.html", describe)
 
@@ -88,7 +86,7 @@ def _compare_referents(request: HttpRequest, study: Study, names: list[str]) -> 
     return context | {"referents": found, "referent_chart": chart, "p": "" if found.p is None else format_p(found.p)}
 
 
-def _compare_groups(request: HttpRequest, study: Study) -> dict[str, Any]:
+def _compare_groups(request: HttpRequest, study: Study, names: list[str]) -> dict[str, Any]:
     groups = results.list_groups(study)
     question, one, other = (request.GET.get(name, "") for name in ("question", "one", "other"))
     context: dict[str, Any] = {"groups": list(groups.items()), "question": question, "one": one, "other": other}
@@ -100,7 +98,10 @@ def _compare_groups(request: HttpRequest, study: Study) -> dict[str, Any]:
         return context | {"group_problem": str(error)}
     rows = [
         (name, (d.first, d.second, d.difference))
-        for name, d in (*found.referents.items(), ("All referents", found.overall))
+        for name, d in (
+            *((name, found.referents[name]) for name in names if name in found.referents),
+            ("All referents", found.overall),
+        )
     ]
     series = (
         f"{one} ({found.sizes[0]} people)",

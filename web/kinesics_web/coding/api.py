@@ -103,14 +103,14 @@ class StudyCodes(mixins.ListModelMixin, mixins.CreateModelMixin, ChildViewSet):
         return Response(status=204)
 
 
-class NamedGestureSerializer(serializers.Serializer):
+class CodebookGestureSerializer(serializers.Serializer):
     codes = gesture_field()
     name = serializers.CharField()
     full_name = serializers.CharField()
 
 
 class NamedGestures(StudyView):
-    @extend_schema(responses=NamedGestureSerializer(many=True))
+    @extend_schema(responses=CodebookGestureSerializer(many=True))
     def get(self, request: Request, study_id: int) -> Response:
         """What a coder chooses from: each code that is not merged, and the movements that take several codes."""
         codebook = codebooks.Codes(self.study).codebook
@@ -164,7 +164,7 @@ class FactoringSerializer(serializers.Serializer):
         child=gesture_field(), max_length=MAX_GESTURES, help_text="The codes of each gesture. None marks it invalid."
     )
     combination = serializers.ChoiceField(Combination.choices, allow_blank=True, default="together")
-    frequency = serializers.ChoiceField(Frequency.choices, default="once")
+    frequency = serializers.ChoiceField(Frequency.choices, allow_blank=True, default="once")
 
 
 class CodedProposalsSerializer(serializers.Serializer):
@@ -251,7 +251,7 @@ class CodedProposalSerializer(serializers.Serializer):
     participant = serializers.CharField()
     referent = serializers.CharField()
     text = serializers.CharField()
-    state = serializers.ChoiceField(list(STATES.items()))
+    coding_state = serializers.ChoiceField(list(STATES.items()), source="state")
     mine = FactoringSerializer(allow_null=True)
     final = FactoringSerializer(allow_null=True, help_text="Empty where it would break a coder's blindness.")
 

@@ -100,7 +100,7 @@ def build_codings(codes: Codes, source: Source, coder: str, codings: dict[int, l
 def measure_coders(items: Sequence[Item]) -> dict[str, Reliability]:
     """On the proposals with several codings, as they were before any settling."""
     shared = [item for item in items if len(item.votes) > 1]
-    valid = [item for item in shared if all(vote.coding.gestures for vote in item.votes)]
+    valid = [item for item in shared if all(vote.coding.gestures and vote.coding.frequency for vote in item.votes)]
     distinct = {item.key: item for item in reversed(shared)}.values()
     return {
         "signs": measure_reliability([{v.coder: v.coding.sign for v in item.votes} for item in shared]),

@@ -48,13 +48,17 @@ class Item(NamedTuple):
         if self.settled or not self.votes:
             return self.settled
         first = self.votes[0].coding
-        return first if len(self.votes) == 1 or all(vote.coding.sign == first.sign for vote in self.votes) else None
+        if len(self.votes) == 1:
+            return first
+        if any(vote.coding.sign != first.sign for vote in self.votes):
+            return None
+        return next((vote.coding for vote in self.votes if vote.coding.frequency), first)
 
     @property
     def state(self) -> str:
         if self.settled:
             return "settled"
-        if len(self.votes) > 1 and len({(vote.coding.sign, vote.coding.frequency) for vote in self.votes}) > 1:
+        if len(self.votes) > 1 and (self.final is None or len({v.coding.frequency for v in self.votes} - {""}) > 1):
             return "disputed"
         return "coded" if self.votes else "uncoded"
 

@@ -66,7 +66,7 @@ class Coding(InProject):
     coder = models.CharField(max_length=200)  # a name to show, which outlives the account
     gestures = models.TextField(blank=True)  # ids of codes: "1+2 12" is two gestures, and "" is an invalid proposal
     combination = models.CharField(max_length=10, blank=True, choices=Combination)
-    frequency = models.CharField(max_length=10, choices=Frequency, default=Frequency.ONCE)
+    frequency = models.CharField(max_length=10, blank=True, choices=Frequency, default=Frequency.ONCE)
     suggested = models.BooleanField(default=False)  # a suggestion that was accepted as it was
 
     class Meta:

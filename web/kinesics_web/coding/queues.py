@@ -106,7 +106,7 @@ def _find(reading: Reading, proposal: int) -> Item:
     return found
 
 
-def _group(items: Iterable[Item], key: Callable[[Item], Hashable]) -> dict[Hashable, list[Item]]:
+def _group(items: Iterable[Item], key: Callable[[Item], Any]) -> dict[Any, list[Item]]:
     groups: dict[Hashable, list[Item]] = defaultdict(list)
     for item in items:
         groups[key(item)].append(item)
