@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Literal
 
-from kinesics_ml.elicitation.spelling import load_english, fold_text
+from kinesics_ml.elicitation.spelling import fold_text, load_english
 from kinesics_ml.elicitation.wording import read_wording
 
 Expected = Literal["face", "movement", "anything"]
@@ -61,6 +61,7 @@ _MOTION = _forms(
     "step kick walk stand sit crouch swing sweep rub knock flip roll click blow say mime sign salute stroke scratch "
     "left right up down upward downward forward backward clockwise"
 )
+_ENGLISH = load_english()  # on import, or each thread of a rush would load a copy of its own
 _KEYBOARD_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _CHATBOT = re.compile(
     r"\bas an ai\b|\blanguage model\b|^(sure|certainly|of course|absolutely)[,!] here|\*\*[^*\n]{1,80}\*\*"
@@ -169,7 +170,7 @@ def _is_mashed(word: str) -> bool:
 
 
 def _is_english(words: list[str]) -> bool:
-    return not words or sum(word in _FILLER or word in load_english() for word in words) >= 0.75 * len(words)
+    return not words or sum(word in _FILLER or word in _ENGLISH for word in words) >= 0.75 * len(words)
 
 
 def _is_pasted(page: Page) -> bool:

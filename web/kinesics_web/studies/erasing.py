@@ -10,6 +10,7 @@ from kinesics_web.projects.models import Project
 from kinesics_web.studies.models import Erasure, Participant
 
 BATCH = 500
+CHECKPOINT_WAIT_MS = 2000  # answers wait as long as we do, and a backup may be reading for minutes
 
 
 def erase(participants: QuerySet[Participant]) -> int:
@@ -42,5 +43,12 @@ def apply_erasures(uids: Iterable[str | UUID]) -> int:
 
 def _empty_log() -> None:
     """SQLite overwrites deleted rows in the database, but its write-ahead log still holds them."""
-    if not connection.in_atomic_block:
-        connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    if connection.in_atomic_block:
+        return
+    with connection.cursor() as cursor:
+        usual = cursor.execute("PRAGMA busy_timeout").fetchone()[0]
+        cursor.execute(f"PRAGMA busy_timeout={CHECKPOINT_WAIT_MS}")
+        try:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout={usual}")

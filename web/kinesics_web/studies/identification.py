@@ -17,7 +17,7 @@ from kinesics_web.studies.creating import create_draft, read_starter
 from kinesics_web.studies.design import Design
 from kinesics_web.studies.models import Answer, Referent, Study, StudyKind
 from kinesics_web.studies.parsing import parse
-from kinesics_web.studies.versions import current_design, save_design
+from kinesics_web.studies.versions import save_design
 
 
 class IdentifiedGesture(BaseModel):
@@ -54,8 +54,6 @@ def create_identification_study(source: Study, user: User, gestures: Sequence[tu
         "referents": [{"name": each.name[:180], "category": each.category} for each in options],
         "gestures": [{"description": description, "referents": names} for description, names in served.items()],
     }
-    if source.kind == StudyKind.ELICITATION:
-        document |= current_design(source).model_dump(include={"words"})
     design = parse(Design, document)
     with transaction.atomic():
         study = create_draft(project, f"{source.name[:180]}: identification", StudyKind.IDENTIFICATION, source=source)

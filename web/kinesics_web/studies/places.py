@@ -17,7 +17,7 @@ SAFE_MARGIN = timedelta(minutes=1)  # a reservation with this long to go cannot 
 def list_holders(study: Study) -> QuerySet[Participant]:
     """Those who have completed or are still at it. A dropout, or anyone excluded, frees their place."""
     answering = Q(state=ParticipantState.ANSWERING, reserved_until__gt=timezone.now())
-    return study.participants.filter(Q(state=ParticipantState.COMPLETED) | answering, excluded=False, simulated=False)
+    return study.participants.filter(Q(state=ParticipantState.COMPLETED) | answering, excluded=False)
 
 
 def is_full(study: Study) -> bool:

@@ -1,6 +1,7 @@
 """How a study is going: the funnel, and the latest answers."""
 
 from datetime import datetime
+from heapq import nlargest
 from statistics import median
 from uuid import UUID
 
@@ -14,7 +15,7 @@ from kinesics_web.studies.review import FILTERS
 from kinesics_web.studies.steps import list_steps
 from kinesics_web.studies.versions import load_design
 
-LATEST = 12
+LATEST = 8
 STAGES = ("Consented", "Passed the screening", "Halfway", "Answered every task", "Completed")
 
 
@@ -48,7 +49,7 @@ class StudyProgress(BaseModel):
 
 
 def measure_progress(study: Study) -> StudyProgress:
-    fields = ("version_id", "state", "step", "reserved_until", "started_at", "seen_at", "over_quota", "simulated")
+    fields = ("pk", "version_id", "state", "step", "reserved_until", "started_at", "seen_at", "over_quota", "simulated")
     people = list(study.participants.exclude(version=None).values_list(*fields, named=True))
     marks = {version: _list_marks(version) for version in {person.version_id for person in people}}
     now = timezone.now()
@@ -57,7 +58,8 @@ def measure_progress(study: Study) -> StudyProgress:
     completed = [person for person in people if person.state == ParticipantState.COMPLETED]
     times = [(person.seen_at - person.started_at).total_seconds() for person in completed]
     counts = {name: Count("pk", filter=FILTERS[name][1]) for name in ("screened", "flagged", "waiting")}
-    answers = Answer.objects.filter(participant__study=study, kind__in=["referent", "gesture"])
+    recent = [person.pk for person in nlargest(5 * LATEST, people, key=lambda person: person.seen_at)]
+    answers = Answer.objects.filter(participant__in=recent, kind__in=["referent", "gesture"])
     return StudyProgress(
         funnel=[
             FunnelStage(name=name, count=sum(person.step >= marks[person.version_id][at] for person in people))

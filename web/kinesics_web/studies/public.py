@@ -16,6 +16,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from kinesics_web.projects import access
+from kinesics_web.shell.api import read
 from kinesics_web.shell.files import send_file
 from kinesics_web.studies import clips, taking_part
 from kinesics_web.studies.design import Line
@@ -36,6 +37,7 @@ class SurveyStart(BaseModel):
 
     ticket: Line = ""
     consents: bool
+    terms: Line = Field("", description="From the consent page. If its text has changed since, it is shown again.")
     clips: bool = Field(False, description="The separate consent to camera clips.")
     worker_id: Line = Field("", description="Only where the link's own query string lacks the id.")
 
@@ -60,16 +62,21 @@ class TooLarge(exceptions.APIException):
     status_code = 413
 
 
+def _refuse_past(limit: int, size: int) -> None:
+    if size > limit:
+        raise TooLarge(f"This is more than {limit // 1000:,} kB, the limit for this call.")
+
+
 def _find_study(slug: str) -> Study:
     return get_object_or_404(access.outside_trash(Study).exclude(kind=StudyKind.IMPORTED), slug=slug)
 
 
 def _find_participant(slug: str, ticket: str) -> Participant:
     uid = taking_part.read_ticket(slug, ticket)
-    participants = taking_part.with_study(access.outside_trash(Participant))
-    if participant := uid and participants.filter(uid=uid, study__slug=slug).first():
-        return participant
-    raise PermissionDenied("This study does not know you any more. Please open its link again.")
+    try:  # the ticket is signed for this study, so its uid is enough
+        return access.outside_trash(Participant).select_related("study").get(uid=uid)
+    except Participant.DoesNotExist:
+        raise PermissionDenied("This study does not know you any more. Please open its link again.") from None
 
 
 def _remember(response: HttpResponseBase, slug: str, screen: SurveyScreen) -> None:
@@ -107,14 +114,10 @@ class PublicView(views.APIView):
     permission_classes = ()
     parser_classes: Any = (parsers.JSONParser,)
 
-    def refuse_past(self, limit: int) -> None:
-        length = self.request.headers.get("Content-Length", "")
-        if length.isdecimal() and int(length) > limit:
-            raise TooLarge(f"This is more than {limit // 1000} kB, the limit for this call.")
-
-    def read(self, model: type[Call]) -> Call:
-        self.refuse_past(MAX_CALL_BYTES)
-        return parse_json(model, self.request.body)
+    def read_json(self, model: type[Call]) -> Call:
+        body = self.request.read(MAX_CALL_BYTES + 1)
+        _refuse_past(MAX_CALL_BYTES, len(body))
+        return parse_json(model, body)
 
     def send(self, screen: SurveyScreen, *, remember: bool = False) -> Response:
         response = Response(screen.model_dump(), headers={"Cache-Control": "no-store"})
@@ -142,10 +145,12 @@ class Start(PublicView):
     @extend_schema(tags=["taking part"], request=SurveyStart, responses=SurveyScreen)
     def post(self, request: Request, slug: str) -> Response:
         """Give or refuse consent. Pass the link's query string on. Giving it reserves a place."""
-        study, call = _find_study(slug), self.read(SurveyStart)
+        study, call = _find_study(slug), self.read_json(SurveyStart)
         if not call.consents:
             return self.send(taking_part.decline(study, call.ticket, request.query_params))
-        screen = taking_part.start(study, call.ticket, request.query_params, call.worker_id, call.clips)
+        screen = taking_part.start(
+            study, call.ticket, request.query_params, typed_id=call.worker_id, clips=call.clips, terms=call.terms
+        )
         # A form on another site can post plain text, and must not be able to replace a person's cookie.
         return self.send(screen, remember=request.content_type.startswith("application/json"))
 
@@ -154,7 +159,7 @@ class Answers(PublicView):
     @extend_schema(tags=["taking part"], request=SurveyAnswer, responses=SurveyScreen)
     def post(self, request: Request, slug: str) -> Response:
         """Answer a page and get the next. Sending the same answer again is safe."""
-        call = self.read(SurveyAnswer)
+        call = self.read_json(SurveyAnswer)
         return self.send(taking_part.answer(_find_participant(slug, call.ticket), call.turn, call.nonce, call.value))
 
 
@@ -164,10 +169,9 @@ class Clips(PublicView):
     @extend_schema(tags=["taking part"], request=SurveyClipSerializer, responses={204: None})
     def post(self, request: Request, slug: str) -> Response:
         """Store, replace or remove the camera clip of a proposal on the open page."""
-        self.refuse_past(clips.MAX_CLIP_BYTES + 10_000)
-        form = SurveyClipSerializer(data=request.data)
-        form.is_valid(raise_exception=True)
-        call = form.validated_data
+        declared = request.headers.get("Content-Length", "")
+        _refuse_past(clips.MAX_CLIP_BYTES + 10_000, int(declared) if declared.isdecimal() else 0)
+        call = read(SurveyClipSerializer, request.data)
         clips.replace_clip(_find_participant(slug, call["ticket"]), call["turn"], call["number"], call.get("file"))
         return Response(status=204)
 

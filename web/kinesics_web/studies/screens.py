@@ -7,6 +7,7 @@ from typing import Any
 from markdown_it import MarkdownIt
 from pydantic import BaseModel, Field
 
+from kinesics_web.shell.links import digest
 from kinesics_web.studies import media
 from kinesics_web.studies.design import Design, DesignCheck, DesignGesture, DesignQuestion, DesignReferent, Shown
 from kinesics_web.studies.models import Participant, ParticipantState, Study
@@ -56,7 +57,13 @@ def make_screen(design: Design, ticket: str, page: dict[str, Any], nudge: Nudge 
 
 def describe_consent(design: Design, *, asks_id: bool) -> dict[str, Any]:
     clips = design.clip_consent if design.clips and not design.gestures else ""
-    return {"kind": "consent", "html": render_markdown(design.consent), "clip_consent": clips, "asks_id": asks_id}
+    shown = {"html": render_markdown(design.consent), "clip_consent": clips, "terms": name_terms(design)}
+    return {"kind": "consent", **shown, "asks_id": asks_id}
+
+
+def name_terms(design: Design) -> str:
+    """It changes with the consent text, so that nobody is held to one that they have not seen."""
+    return digest(repr((design.consent, design.clips and design.clip_consent)))[:16]
 
 
 def describe_end(study: Study, design: Design, outcome: Outcome, worker_id: str = "", code: str = "") -> dict[str, Any]:

@@ -1,13 +1,12 @@
 """The pages of one person's way through a design, and what an answer to each does. Nothing here stores anything."""
 
-import math
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
-from kinesics_ml.tables import find_decimal_mark, parse_number
 from kinesics_web.studies.design import (
     MAX_OPTIONS,
     MAX_PROPOSALS,
@@ -20,7 +19,8 @@ from kinesics_web.studies.design import (
 )
 from kinesics_web.studies.models import Participant, ParticipantState
 
-MAX_TEXT = 2000
+MAX_TEXT = 5000
+_NUMBER = re.compile(r"[-+]?\d{1,12}(\.\d{1,6}|,\d{1,2})?")  # "1,000" could be one or a thousand, so it is asked again
 Typed = Annotated[str, StringConstraints(max_length=MAX_TEXT), AfterValidator(clean_text)]
 
 
@@ -117,10 +117,10 @@ def _answer_question(question: DesignQuestion, participant: Participant, value: 
         if chosen & set(question.screens_out):
             participant.state = ParticipantState.SCREENED_OUT
     elif question.takes == "number" and text:
-        number = parse_number(text, find_decimal_mark([text])) if re.search(r"\d", text) else None
-        if number is None or not math.isfinite(number):
+        text = unicodedata.normalize("NFKC", text)  # Japanese keyboards give digits of full width
+        if not _NUMBER.fullmatch(text):
             raise Nudge("number")
-        text = f"{number:.15g}"
+        text = f"{float(text.replace(',', '.')):.15g}"
     if question.required and not text:
         raise Nudge("choose" if question.options else "fill_in")
     if text:
@@ -163,10 +163,11 @@ def _identify(design: Design, gesture: DesignGesture, value: SurveyValue) -> Rep
 def _propose(design: Design, referent: DesignReferent, value: SurveyValue) -> Reply:
     from kinesics_ml.elicitation.quality import find_fault  # it loads a dictionary, which only a survey needs
 
+    expected = design.expects if design.language.split("-")[0] == "en" else "anything"
     fewest, most = design.count_proposals(referent)
     given = (value.proposals + [SurveyProposal()] * fewest)[: max(fewest, min(most, len(value.proposals)))]
     faults = [
-        find_fault(each.text, referent.name, referent.description, design.expects) if each.text or at < fewest else ""
+        find_fault(each.text, referent.name, referent.description, expected) if each.text or at < fewest else ""
         for at, each in enumerate(given)
     ]
     for place, fault in enumerate(faults):

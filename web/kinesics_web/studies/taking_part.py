@@ -8,7 +8,6 @@ from uuid import UUID, uuid4
 
 from django.core import signing
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from kinesics_web.studies import orders, places, screens
@@ -21,6 +20,7 @@ from kinesics_web.studies.models import (
     Proposal,
     Study,
     StudyState,
+    Version,
     WorkerId,
 )
 from kinesics_web.studies.recruiting import Arrival, Recruiting
@@ -78,21 +78,27 @@ def decline(study: Study, ticket: str, query: Mapping[str, Any]) -> SurveyScreen
     return screen
 
 
-def start(study: Study, ticket: str, query: Mapping[str, Any], typed_id: str = "", clips: bool = False) -> SurveyScreen:
+def start(
+    study: Study, ticket: str, query: Mapping[str, Any], *, typed_id: str = "", clips: bool = False, terms: str = ""
+) -> SurveyScreen:
     """Record the consent, and reserve a place and an order."""
     recruiting = Recruiting(**study.recruiting)
-    query = {**query, recruiting.id_parameter: typed_id} if typed_id else query
-    arrival, uid = recruiting.read_arrival(query), read_ticket(study.slug, ticket)
-    if recruiting.id_parameter and not arrival:
-        screen = arrive(study, ticket, query)
-        screen.nudge = screens.SurveyNudge(word="bad_id", place=0) if screen.page["kind"] == "consent" else None
-        return screen
+    named = {**dict(query.items()), recruiting.id_parameter: typed_id} if typed_id else query
+    arrival, uid = recruiting.read_arrival(named), read_ticket(study.slug, ticket)
+    lacks_id = recruiting.id_parameter and not arrival
     with transaction.atomic():
         study = lock_study(study)
         participant = _find_participant(study, uid, arrival)
-        if not participant and not _find_obstacle(study):
-            participant = _enrol(study, uid if uid and not _is_spent(uid) else uuid4(), arrival, clips)
-    return show(participant) if participant else arrive(study, ticket, query)
+        if not (participant or lacks_id or _find_obstacle(study)):
+            version = current_version(study)
+            if terms in ("", screens.name_terms(load_design(version.pk))):
+                participant = _enrol(study, version, uid if uid and not _is_spent(uid) else uuid4(), arrival, clips)
+    if participant:
+        return show(participant)
+    screen = arrive(study, ticket, query)
+    if screen.page["kind"] == "consent":
+        screen.nudge = screens.SurveyNudge(word="bad_id" if lacks_id else "new_terms", place=0)
+    return screen
 
 
 def show(participant: Participant, nudge: Nudge | None = None) -> SurveyScreen:
@@ -118,7 +124,8 @@ def answer(participant: Participant, turn: int, nonce: str, value: SurveyValue) 
     row = Answer(participant=participant, turn=turn, nonce=nonce, created_at=now, **asdict(reply))
     row.seconds, participant.seen_at = (now - participant.seen_at).total_seconds(), now
     if reply.kind in ("referent", "gesture", "check"):
-        participant.flags = list_flags([*participant.answers.all(), row], participant.misses)
+        earlier = participant.answers.values_list("kind", "value", "seconds", named=True)
+        participant.flags = list_flags([*earlier, row], participant.misses)
 
     with transaction.atomic():
         has_place = places.renew_place(participant)
@@ -129,15 +136,12 @@ def answer(participant: Participant, turn: int, nonce: str, value: SurveyValue) 
         if Participant.objects.filter(pk=participant.pk, turn=turn).update(**changes):
             row.save()
             _store_proposals(participant, turn, reply)
-            return show(participant)
-    return _show_after_repeat(with_study(Participant.objects.all()).get(pk=participant.pk), turn, nonce)
+    if row.pk:
+        return show(participant)
+    return _show_after_repeat(Participant.objects.get(pk=participant.pk), turn, nonce)
 
 
-def with_study(participants: QuerySet[Participant]) -> QuerySet[Participant]:
-    return participants.select_related("study", "worker")
-
-
-def list_flags(answers: Iterable[Answer], misses: int) -> list[dict[str, str]]:
+def list_flags(answers: Iterable[Any], misses: int) -> list[dict[str, str]]:
     from kinesics_ml.elicitation.quality import Page, find_flags
 
     pages = [
@@ -185,7 +189,7 @@ def _show_after_repeat(participant: Participant, turn: int, nonce: str) -> Surve
 
 def _find_participant(study: Study, uid: UUID | None, arrival: Arrival | None) -> Participant | None:
     """An id in the link outranks the browser's ticket, since people share computers."""
-    participants = with_study(study.participants.exclude(version=None))
+    participants = study.participants.filter(version__isnull=False)
     if arrival:
         return participants.filter(worker__study=study, worker__folded=arrival.worker_id.lower()).first()
     return participants.filter(uid=uid).first() if uid else None
@@ -201,8 +205,7 @@ def _find_obstacle(study: Study) -> str:
     return "full" if places.is_full(study) else ""
 
 
-def _enrol(study: Study, uid: UUID, arrival: Arrival | None, clips: bool) -> Participant:
-    version = current_version(study)
+def _enrol(study: Study, version: Version, uid: UUID, arrival: Arrival | None, clips: bool) -> Participant:
     design = load_design(version.pk)
     row = places.pick_row(study, design) if design.order == "latin" else None
     study.started += 1

@@ -31,10 +31,10 @@ def current_version(study: Study) -> Version:
 
 
 def current_design(study: Study) -> Design:
-    version = study.versions.last()  # in one query, since a save may replace a version that nobody has used
-    if not version:
-        raise Http404("An imported study has no design.")
-    return Design.model_validate(version.design)
+    try:
+        return load_design(current_version(study).pk)
+    except Version.DoesNotExist:  # a save has just replaced it, as nobody had used it
+        return current_design(study)
 
 
 def used_versions(study: Study) -> list[Version]:

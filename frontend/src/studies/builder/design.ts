@@ -72,7 +72,7 @@ export interface Saved {
 export interface BuilderData extends Saved {
   id: number;
   canEdit: boolean;
-  hasAnswers: boolean;
+  isRunning: boolean;
   words: [string, string][];
 }
 

@@ -78,11 +78,11 @@ function Builder({ data }: { data: BuilderData }) {
                 {isChanged ? "Not saved yet" : `Saved as version ${saved.version}`}
               </span>
             </div>
-            {isChanged && (data.hasAnswers || saved.participants > 0) && (
+            {isChanged && data.isRunning && (
               <>
                 <p class="help">
-                  People have answered. They stay on their version, and a referent, rating or question that you reword
-                  starts afresh beside the old one.
+                  People who have started stay on their version. If there are any, a referent, rating or question that
+                  you reword starts afresh beside the old one.
                 </p>
                 <label class="check">
                   <input type="checkbox" checked={corrects} onChange={() => setCorrects(!corrects)} />

@@ -210,6 +210,10 @@ const ORDER_HELP = {
 };
 
 export function Order({ of, set }: SectionProps) {
+  const blocks = of.referents.map(({ pair }, place) => (of.pairs_together && pair) || place);
+  const size = of.gestures.length || new Set(blocks).size;
+  const round =
+    of.order === "latin" && size > 1 ? ` It is balanced with every ${size % 2 ? 2 * size : size} people.` : "";
   return (
     <>
       <Select
@@ -217,7 +221,7 @@ export function Order({ of, set }: SectionProps) {
         set={set}
         name="order"
         label="Order"
-        help={ORDER_HELP[of.order]}
+        help={ORDER_HELP[of.order] + round}
         options={[
           ["latin", "Balanced Latin square"],
           ["random", "Random"],

@@ -1,14 +1,28 @@
 import { useId, useRef, useState } from "preact/hooks";
-import { Folded, Next, numbered, Options, type PageProps, Picture, Prose, Remark, replaced, Title } from "./parts";
+import {
+  Folded,
+  Limit,
+  Next,
+  numbered,
+  Options,
+  type PageProps,
+  Picture,
+  Prose,
+  Remark,
+  replaced,
+  Title,
+} from "./parts";
 
 export function ConsentPage({ page, value, nudge, say, change, start }: PageProps<"consent">) {
   const id = useId();
+  const lacksId = nudge?.word === "bad_id";
   return (
     <>
       <Title>{say("consent")}</Title>
+      <Remark text={nudge?.word === "new_terms" && say("new_terms")} />
       <Prose html={page.html} />
       {page.asks_id && (
-        <div class="field" data-nudged={nudge ? "" : undefined}>
+        <div class="field" data-nudged={lacksId ? "" : undefined}>
           <label for={id}>{say("your_id")}</label>
           <p class="help" id={`${id}-help`}>
             {say("your_id_help")}
@@ -20,11 +34,11 @@ export function ConsentPage({ page, value, nudge, say, change, start }: PageProp
             autocomplete="off"
             autocapitalize="off"
             spellcheck={false}
-            aria-invalid={!!nudge}
+            aria-invalid={lacksId}
             aria-describedby={`${id}-help ${id}-remark`}
             onInput={(event) => change({ text: event.currentTarget.value })}
           />
-          <Remark id={`${id}-remark`} text={nudge && say(nudge.word)} />
+          <Remark id={`${id}-remark`} text={lacksId && say("bad_id")} />
         </div>
       )}
       {page.clip_consent && (
@@ -119,6 +133,7 @@ export function QuestionPage({ page, value, nudge, say, change }: PageProps<"que
             ) : (
               <textarea rows={5} dir="auto" {...field} />
             )}
+            <Limit text={value.text} limit={page.max_length} say={say} />
             <Remark id={`${id}-remark`} text={nudge && say(nudge.word)} />
           </div>
         </>

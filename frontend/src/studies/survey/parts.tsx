@@ -52,12 +52,17 @@ export function Picture({ shown }: { shown: Shown }) {
 
 const isStill = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 
-export function Remark({ id, text }: { id: string; text: string | false | null }) {
+export function Remark({ id, text }: { id?: string; text: string | false | null }) {
   return text ? (
     <p id={id} class="remark" role="alert">
       {text}
     </p>
   ) : null;
+}
+
+/** A browser cuts a long paste without a word. */
+export function Limit({ text = "", limit, say }: { text?: string; limit: number; say: PageProps<"text">["say"] }) {
+  return <Remark text={text.length >= limit && say("too_long", { limit })} />;
 }
 
 interface OptionsProps {

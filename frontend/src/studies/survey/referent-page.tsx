@@ -1,6 +1,6 @@
 import { useId, useState } from "preact/hooks";
 import { Camera } from "./camera";
-import { Folded, Next, type PageProps, Picture, Remark, replaced, Title } from "./parts";
+import { Folded, Limit, Next, type PageProps, Picture, Remark, replaced, Title } from "./parts";
 import type { Proposal, Scale } from "./screen";
 
 const PASTE_WORTH_ASKING = 15;
@@ -101,6 +101,7 @@ export function ReferentPage({ page, value, nudge, say, change, send, saveClip }
                 onInput={(event) => edit(place, () => ({ text: event.currentTarget.value }))}
                 onPaste={notePaste}
               />
+              <Limit text={proposal.text} limit={page.max_length} say={say} />
               <Remark id={`${id}-remark`} text={isDoubted && say(own)} />
               {isDoubted && (own === "nudge_empty") === !proposal.text.trim() && (
                 <button type="button" class="insist" onClick={() => send({ insists: true })}>

@@ -13,7 +13,7 @@ export interface Scale {
   points: number;
 }
 export interface Pages {
-  consent: { html: string; clip_consent: string; asks_id: boolean };
+  consent: { html: string; clip_consent: string; asks_id: boolean; terms: string };
   text: { heading: string; html: string };
   quiz: {
     questions: { question: string; options: string[] }[];

@@ -39,7 +39,8 @@ export function liveTransport(): Transport {
   const nonce = crypto.getRandomValues(new Uint32Array(3)).join("-");
   return {
     isPreview: false,
-    start: ({ ticket }, consent) => post(`start/${location.search}`, { ticket, ...consent }),
+    start: ({ ticket, page }, consent) =>
+      post(`start/${location.search}`, { ticket, ...consent, terms: "terms" in page ? page.terms : "" }),
     answer: ({ ticket, turn }, value) => post("answers/", { ticket, turn, nonce, value }),
     refresh: ({ ticket }) => persist(`screen/${location.search}`, { headers: { "X-Ticket": ticket } }),
     saveClip({ ticket, turn }, place, clip) {

@@ -13,6 +13,7 @@ from kinesics_ml.errors import InputError
 from kinesics_web.projects import access
 from kinesics_web.projects.models import Project, Role
 from kinesics_web.projects.viewsets import ChildViewSet, MemberViewSet
+from kinesics_web.shell.api import read
 from kinesics_web.shell.files import send_bytes, send_file
 from kinesics_web.studies import erasing, review
 from kinesics_web.studies.models import Answer, Clip, Decision, Participant, Proposal, Study
@@ -108,9 +109,7 @@ class StudyParticipants(mixins.ListModelMixin, ChildViewSet):
     @action(["POST"], detail=False)
     def decisions(self, request: Request, study_id: int) -> Response:
         """Approve, reject or leave out several people at once."""
-        form = ParticipantDecisionsSerializer(data=request.data)
-        form.is_valid(raise_exception=True)
-        changes = dict(form.validated_data)
+        changes = read(ParticipantDecisionsSerializer, request.data)
         chosen = self.parent.participants.filter(pk__in=changes.pop("participants"))
         return Response({"participants": review.decide(chosen, **changes)})
 
@@ -179,6 +178,5 @@ class WorkerErasure(views.APIView):
     def post(self, request: Request, project_id: int) -> Response:
         """Erase a person from all of the project's studies, also those in the trash."""
         project = access.fetch(request.user, Project, project_id, Role.EDITOR)
-        form = WorkerErasureSerializer(data=request.data)
-        form.is_valid(raise_exception=True)
-        return Response({"participants": erasing.erase_worker(project, form.validated_data["worker_id"])})
+        worker_id = read(WorkerErasureSerializer, request.data)["worker_id"]
+        return Response({"participants": erasing.erase_worker(project, worker_id)})

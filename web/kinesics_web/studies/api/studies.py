@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from kinesics_web.projects import access, trash
 from kinesics_web.projects.models import Role
 from kinesics_web.projects.viewsets import ChildViewSet, MemberViewSet
+from kinesics_web.shell.api import read
 from kinesics_web.shell.files import send_bytes
 from kinesics_web.shell.links import public_link
 from kinesics_web.studies import creating, exports, media, packing, versions
@@ -82,17 +83,11 @@ class DesignChange(BaseModel):
 
 def describe_version(study: Study, version: Version) -> SavedDesign:
     return SavedDesign(
-        design=Design.model_validate(version.design),
+        design=versions.load_design(version.pk),
         revision=study.revision,
         version=version.number,
         participants=version.participants.count(),
     )
-
-
-def _read(serializer: type[serializers.Serializer], data: Any) -> dict[str, Any]:
-    form = serializer(data=data)
-    form.is_valid(raise_exception=True)
-    return form.validated_data
 
 
 class ProjectStudies(mixins.ListModelMixin, ChildViewSet):
@@ -104,14 +99,14 @@ class ProjectStudies(mixins.ListModelMixin, ChildViewSet):
     @extend_schema(request=NewStudySerializer, responses={201: StudySerializer})
     def create(self, request: Request, project_id: int) -> Response:
         """A draft from a template."""
-        study = creating.create_study(self.parent, **_read(NewStudySerializer, request.data))
+        study = creating.create_study(self.parent, **read(NewStudySerializer, request.data))
         return Response(self.get_serializer(study).data, status=201)
 
     @extend_schema(request=StudyUploadSerializer, responses={201: StudySerializer})
     @action(["POST"], detail=False, url_path="from-file", parser_classes=[parsers.MultiPartParser])
     def from_file(self, request: Request, project_id: int) -> Response:
         """A draft from a study's file."""
-        study = packing.unpack_study(self.parent, _read(StudyUploadSerializer, request.data)["file"])
+        study = packing.unpack_study(self.parent, read(StudyUploadSerializer, request.data)["file"])
         return Response(self.get_serializer(study).data, status=201)
 
 
@@ -166,7 +161,7 @@ class Studies(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, mixins.Destroy
     def media(self, request: Request, pk: int) -> Response:
         """Upload a picture or a video. The next save drops it unless the design shows it."""
         study = self.get_designed()
-        name = media.store_media(study, _read(StudyUploadSerializer, request.data)["file"]).name
+        name = media.store_media(study, read(StudyUploadSerializer, request.data)["file"]).name
         return Response({"name": name, "url": media.find_url(study, name)}, status=201)
 
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
@@ -214,7 +209,7 @@ class Studies(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, mixins.Destroy
     def answers(self, request: Request, pk: int) -> HttpResponse:
         """The answers as a table."""
         study = self.get_object()
-        asked = _read(StudyExportSerializer, request.query_params.dict())
+        asked = read(StudyExportSerializer, request.query_params.dict())
         if asked["worker_ids"]:
             access.require(study, Role.EDITOR)
         form = asked.pop("format")

@@ -15,7 +15,7 @@ from kinesics_web.studies.api.studies import describe_version
 from kinesics_web.studies.forms import NewStudyForm, PlacesForm, StudyFileForm, StudyNameForm, StudyStateForm
 from kinesics_web.studies.identification import measure_identification
 from kinesics_web.studies.methods import describe_method
-from kinesics_web.studies.models import ParticipantState, Study, StudyKind, WorkerId
+from kinesics_web.studies.models import ParticipantState, Study, StudyKind, StudyState, WorkerId
 from kinesics_web.studies.parsing import parse
 from kinesics_web.studies.preview import PreviewCall, preview
 from kinesics_web.studies.progress import measure_progress
@@ -107,7 +107,7 @@ def design_study(request: SignedInRequest, pk: int) -> HttpResponse:
     data = describe_version(study, versions.current_version(study)).model_dump() | {
         "id": study.pk,
         "canEdit": study.can_edit,
-        "hasAnswers": study.participants.exists(),
+        "isRunning": study.state != StudyState.DRAFT,
         "words": list(WORDS.items()),
     }
     history = study.versions.defer("design").annotate(people=Count("participants")).order_by("number")
