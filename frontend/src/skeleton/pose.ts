@@ -27,6 +27,13 @@ export function poseOf(body: Body, frame: Frame): Pose {
   return pose.every((point) => !point || point.every((value) => value === 0)) ? [] : pose;
 }
 
+/** A Leap gives millimetres, and fingers point to -z. In metres it may come from Unity, whose z runs the other way. */
+export function mayBeFromUnity(body: Body, pose: Pose): boolean {
+  const [palm, knuckle] = [pose[0], pose[body.joints.indexOf("middle_a")]];
+  if (!palm || !knuckle) return body.joints.includes("middle_a");
+  return distance(palm, knuckle) < 1 && palm[2] - knuckle[2] < 0.6 * distance(palm, knuckle);
+}
+
 export function distance(a: Point, b: Point): number {
   return Math.hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
 }

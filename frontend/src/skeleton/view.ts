@@ -4,6 +4,7 @@ import {
   distance,
   type Frame,
   isFromPicture,
+  mayBeFromUnity,
   middleOf,
   type Point,
   type Pose,
@@ -37,6 +38,8 @@ export class SkeletonView {
   private centre: Point = [0, 0, 0];
   private radius = 0;
   private reach = 0;
+  private isHeld = false;
+  private isFromUnity = true; // until a pose shows that it is not
   private camera = { yaw: 0, pitch: 0, zoom: 1 };
   private size = { width: 0, height: 0 };
   private readonly stop = new AbortController();
@@ -58,10 +61,22 @@ export class SkeletonView {
 
   /** A frame has one value for each channel. The trail is the frames before it, oldest first. */
   show(frame: Frame, trail: Frame[] = []): void {
-    this.poses = this.bodies.map((body) => poseOf(body, frame));
-    this.trail = trail.map((earlier) => this.bodies.map((body) => poseOf(body, earlier)));
+    this.poses = this.posesOf(frame);
+    this.trail = trail.map((earlier) => this.posesOf(earlier));
     this.follow();
     this.draw();
+  }
+
+  /** Hold the camera still with all of these frames in view, unless that would make the body too small to read. */
+  hold(frames: Frame[]): boolean {
+    const poses = frames.map((frame) => this.posesOf(frame));
+    const points = poses.flat(2).filter((point) => point !== undefined);
+    if (!points.length) return false;
+    const along = (axis: number) => points.map((point) => point[axis] as number);
+    this.centre = [0, 1, 2].map((axis) => (Math.min(...along(axis)) + Math.max(...along(axis))) / 2) as Point;
+    this.radius = Math.max(...points.map((point) => distance(point, this.centre))) * 1.05 || 1;
+    this.isHeld = poses.some((each) => this.reachIn(each) * 1.6 > this.radius);
+    return this.isHeld;
   }
 
   orbit(yaw: number, pitch: number): void {
@@ -73,7 +88,7 @@ export class SkeletonView {
   /** A tracked hand mostly lies flat, so it is seen from above. A filmed one is seen as the camera saw it. */
   reset(): void {
     const [body] = this.bodies;
-    const pitch = body && isFromPicture(body) ? 0.12 : body?.fingers.length ? 0.75 : 0.25;
+    const pitch = body && isFromPicture(body) ? 0.12 : body?.fingers.length ? 0.6 : 0.25;
     this.camera = { yaw: 0, pitch, zoom: 1 };
     this.draw();
   }
@@ -113,7 +128,17 @@ export class SkeletonView {
         }
       }
     }
-    const thickness = Math.max(1.5, (scale * this.reach * 0.05) / (this.radius || 1));
+    for (const [index, { fingers }] of this.bodies.entries()) {
+      // A finger's knuckle is the fourth joint from its tip. The thumb has one less.
+      const corners = [0, ...fingers.map((joints, finger) => joints.at(finger ? -4 : -3) ?? 0)];
+      const palm = corners
+        .flatMap((joint) => this.poses[index]?.slice(joint, joint + 1) ?? [])
+        .filter((point) => !!point);
+      if (palm.length < 6) continue;
+      stroke([...palm, ...palm.slice(0, 1)].map(project), colours.edge, 1.5, 0.55);
+      Object.assign(context, { fillStyle: colours.edge, globalAlpha: 0.22 }).fill();
+    }
+    const thickness = Math.max(1.5, (scale * this.reach * 0.045) / (this.radius || 1));
     for (const { ends, style, weight } of this.bones(project)) {
       const lineWidth = thickness * weight * (1 + ends[1][2] / EYE);
       const [from, to] = ends;
@@ -125,19 +150,32 @@ export class SkeletonView {
     if (!this.poses.some((pose) => pose.some(Boolean)) && this.poses.length) {
       const font = "13px system-ui, sans-serif";
       Object.assign(context, { fillStyle: colours.muted, globalAlpha: 1, font, textAlign: "center" });
-      context.fillText("Not tracked here", width / 2, height / 2);
+      context.fillText("Not tracked", width / 2, height / 2);
     }
   }
 
-  /** The camera looks at the middle of the trail, so it lags as the body moves, and the movement shows. */
+  private posesOf(frame: Frame): Pose[] {
+    return this.bodies.map((body) => {
+      const pose = poseOf(body, frame);
+      this.isFromUnity &&= mayBeFromUnity(body, pose);
+      return this.isFromUnity ? pose.map((point) => point && [point[0], point[1], -point[2]]) : pose;
+    });
+  }
+
+  private reachIn(poses: Pose[]): number {
+    return Math.max(...this.bodies.map((body, index) => reachOf(body, poses[index] ?? [])));
+  }
+
+  /** The camera looks partway back along the trail, so it lags as the body moves, and the movement shows. */
   private follow(): void {
     const present = (poses: Pose[]) => poses.flat().filter((point) => point !== undefined);
     const now = present(this.poses);
     if (!now.length) return;
+    this.reach = this.reachIn(this.poses);
+    if (this.isHeld) return;
     const middles = [...this.trail.map(present), now].filter((points) => points.length).map(middleOf);
-    this.centre = middleOf(middles);
-    this.reach = Math.max(...this.bodies.map((body, index) => reachOf(body, this.poses[index] ?? [])));
-    const needed = Math.max(this.reach, ...now.map((point) => distance(point, this.centre) * 0.95));
+    this.centre = middleOf([middleOf(middles), middleOf(now)]);
+    const needed = Math.max(this.reach * 0.85, ...now.map((point) => distance(point, this.centre) * 1.15));
     this.radius = Math.min(Math.max(this.radius, needed), needed * 1.3) || 1;
   }
 
@@ -161,9 +199,9 @@ export class SkeletonView {
       body.bones.flatMap(([parent = 0, child = 0]) => {
         const [from, to] = [this.poses[index]?.[parent], this.poses[index]?.[child]];
         if (!from || !to) return [];
-        const finger = parent === 0 ? -1 : body.fingers.findIndex((joints) => joints.includes(child));
+        const finger = body.fingers.findIndex((joints, at) => joints.slice(at ? -3 : -2).includes(child));
         const style = body.fingers.length ? (colours?.fingers[finger] ?? colours?.edge) : colours?.accent;
-        const weight = finger < 0 ? 0.55 : 1;
+        const weight = finger < 0 && body.fingers.length ? 0.3 : 1;
         return [{ ends: [project(from), project(to)] as [Point, Point], style, weight }];
       }),
     );

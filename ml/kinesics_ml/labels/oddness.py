@@ -39,7 +39,15 @@ def rate_oddness(clips: NDArray[np.float32], layout: Layout) -> list[float]:
 
 
 def pick_lively_channels(clips: NDArray[np.float32], spans: NDArray[np.float64], count: int) -> list[int]:
-    """The channels that these clips move most, measured against `spans`, their whole ranges."""
+    """The channels that these clips move most, against `spans`, their whole ranges. Each adds what the others lack."""
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        movement = np.nanmedian(np.nanstd(clips, axis=1), axis=0) / spans
-    return sorted(np.argsort(-np.nan_to_num(movement, posinf=0), kind="stable")[:count].tolist())
+        moves = (clips - np.nanmean(clips, axis=1, keepdims=True)) / spans
+    left = np.nan_to_num(moves, posinf=0, neginf=0).reshape(-1, len(spans))  # (events × steps, channels)
+    picked: list[int] = []
+    for _ in range(min(count, len(spans))):
+        sizes = np.linalg.norm(left, axis=0)
+        sizes[picked] = -1
+        picked.append(int(sizes.argmax()))
+        direction = left[:, picked[-1]] / max(sizes.max(), 1e-12)
+        left = left - np.outer(direction, direction @ left)
+    return sorted(picked)

@@ -1,7 +1,11 @@
+import numpy as np
 import pytest
 
+from kinesics_ml.recordings.layouts import Layout
+from kinesics_ml.recordings.recording import Recording
 from kinesics_web.annotation.labels import ensure_labels
-from kinesics_web.datasets.models import Dataset, Recording
+from kinesics_web.datasets.models import Dataset
+from kinesics_web.datasets.storing import store_recording
 
 
 @pytest.fixture
@@ -16,18 +20,12 @@ def labels(dataset):
 
 @pytest.fixture
 def add_recording(dataset):
-    """A minute at 100 Hz, without samples."""
+    """A minute at 100 Hz."""
 
     def add(name=None):
-        return Recording.objects.create(
-            dataset=dataset,
-            name=name or f"take-{dataset.recordings.count()}",
-            channels=["x"],
-            layout={"name": "signals", "bodies": []},
-            rate=100,
-            frames=6000,
-            duration_us=60_000_000,
-        )
+        times = np.arange(6000) / 100
+        samples = Recording(times, np.sin(times, dtype=np.float32)[:, None], ("x",), Layout("signals"), 100)
+        return store_recording(dataset, name or f"take-{dataset.recordings.count()}", samples)
 
     return add
 

@@ -11,7 +11,7 @@ from rest_framework.views import APIView
 
 from kinesics_ml.errors import InputError
 from kinesics_web.accounts.models import User
-from kinesics_web.annotation import blind, edits, gallery, merging, progress, sheets, suggestions
+from kinesics_web.annotation import blind, edits, gallery, progress, sheets, suggestions
 from kinesics_web.annotation.agreement import BlindReport, report_agreement
 from kinesics_web.annotation.models import Edit, Sheet
 from kinesics_web.annotation.values import NewEdit, RowId, SavedEdit, Shape, Share, SheetState
@@ -50,10 +50,6 @@ class NextRecording(Shape):
 class GalleryQuery(Shape):
     order: Literal["recording", "shortest", "longest", "doubtful"] = "recording"
     page: int = Field(1, ge=1, le=10**6)
-
-
-class LabelMerge(Shape):
-    into: RowId
 
 
 class BlindAssignment(Shape):
@@ -214,15 +210,6 @@ class LabelGallery(APIView):
         label = access.fetch(request.user, Label, pk)
         asked = parse(GalleryQuery, request.GET.dict())
         return Response(gallery.build_gallery(label, request.user, asked.order, asked.page).model_dump())
-
-
-class MergeLabel(APIView):
-    @extend_schema(request=LabelMerge, responses={204: None})
-    def post(self, request: Any, pk: int) -> Response:
-        """Give all that has this label another one, and delete this one."""
-        label = access.fetch(request.user, Label, pk, Role.EDITOR)
-        merging.merge_label(label, access.fetch(request.user, Label, parse(LabelMerge, request.data).into))
-        return Response(status=204)
 
 
 class Blind(APIView):

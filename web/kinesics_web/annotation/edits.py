@@ -1,6 +1,6 @@
 """Save an edit once, against the versions that it was based on, and tell everyone who has the sheet open."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
@@ -114,7 +114,7 @@ def revert_edit(sheet: Sheet, author: str, edit: Edit) -> Edit:
         elif item or old["kind"] != "suggestion":
             raise _conflict(sheet, old["kind"], item)
     _check([change.after for change in changes if change.after], sheet.recording)
-    return record(locked, author, f"Reverted: {edit.action.removeprefix('Reverted: ')}"[:100], changes)
+    return record(locked, author, f"Reverted: {edit.action.removeprefix('Reverted: ')}", changes)
 
 
 def record(locked: Sheet, author: str, action: str, changes: Sequence[Change], key: str = "") -> Edit:
@@ -122,12 +122,22 @@ def record(locked: Sheet, author: str, action: str, changes: Sequence[Change], k
         raise InputError("This work has been handed in, and can no longer be changed.")
     key = key or new_key()
     write_changes({locked: changes}, key)
-    listed = [change._asdict() for change in changes]
-    edit = Edit.objects.create(
-        sheet=locked, key=key, revision=locked.revision, author=author, action=action, changes=listed
-    )
+    edit = _make_edit(locked, key, author, action, changes)
+    edit.save()
     announce(group_of(locked), {"type": "edit", "edit": describe_edit(edit)})
     return edit
+
+
+def record_many(changes: Mapping[Sheet, Sequence[Change]], author: str, action: str) -> None:
+    """One edit for each of many locked sheets. It sends no notices: open workspaces find it with their next pulse."""
+    key = new_key()
+    write_changes(changes, key)
+    Edit.objects.bulk_create(_make_edit(sheet, key, author, action, listed) for sheet, listed in changes.items())
+
+
+def _make_edit(sheet: Sheet, key: str, author: str, action: str, changes: Sequence[Change]) -> Edit:
+    listed = [change._asdict() for change in changes]
+    return Edit(sheet=sheet, key=key, revision=sheet.revision, author=author, action=action[:100], changes=listed)
 
 
 def _conflict(sheet: Sheet, kind: str, item: Item | None) -> ConflictError:

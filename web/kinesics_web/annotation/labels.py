@@ -9,8 +9,9 @@ from django.db.models import QuerySet
 
 from kinesics_ml.labels.coverage import Span, merge_spans, share_covered
 from kinesics_ml.labels.event import Event, to_microseconds, to_seconds
-from kinesics_web.annotation.items import Change, Items, in_batches, read_items, span_of, tidy, values_of, write_changes
-from kinesics_web.annotation.models import Edit, Purpose, Sheet
+from kinesics_web.annotation.edits import record_many
+from kinesics_web.annotation.items import Change, Items, in_batches, read_items, span_of, tidy, values_of
+from kinesics_web.annotation.models import Purpose, Sheet
 from kinesics_web.annotation.sheets import lock_shared_sheets, withheld_from
 from kinesics_web.annotation.values import ORDER, Value, new_key
 from kinesics_web.datasets.models import Dataset, Label, Recording
@@ -107,7 +108,7 @@ def store_labels(
     With `replace`, the other events, order and stretches go, and the history can bring them back.
     """
     names = (name for given in labels.values() for name in (*given.order, *(event.label for event in given.events)))
-    ids, version, added = ensure_labels(dataset, names), new_key(), 0
+    ids, added = ensure_labels(dataset, names), 0
     for batch in in_batches(recording for recording, given in labels.items() if replace or given != Labels()):
         sheets = lock_shared_sheets(batch)
         held = read_items([sheet.pk for sheet in sheets.values() if sheet.revision], ["event", "stretch", "order"])
@@ -117,18 +118,7 @@ def store_labels(
             if listed := _plan_import(held[sheet.pk], labels[recording], ids, recording.duration_us, replace):
                 changes[sheet] = listed
                 added += sum(change.kind == "event" and not change.before for change in listed)
-        write_changes(changes, version)
-        Edit.objects.bulk_create(
-            Edit(
-                sheet=sheet,
-                key=version,
-                revision=sheet.revision,
-                author=author,
-                action=action,
-                changes=[change._asdict() for change in listed],
-            )
-            for sheet, listed in changes.items()
-        )
+        record_many(changes, author, action)
     return added
 
 

@@ -10,12 +10,12 @@ from kinesics_ml.evaluation.review import find_disputes
 from kinesics_ml.labels.coverage import merge_spans, share_covered
 from kinesics_ml.labels.event import Event
 from kinesics_web.annotation import edits
-from kinesics_web.annotation.items import Change, Items, read_items, span_of, tidy, values_of, write_changes
+from kinesics_web.annotation.items import Change, Items, in_batches, read_items, span_of, tidy, values_of, write_changes
 from kinesics_web.annotation.labels import ensure_labels, to_event, to_value
-from kinesics_web.annotation.models import Edit, Sheet
+from kinesics_web.annotation.models import Edit, Sheet, Suggestion
 from kinesics_web.annotation.sheets import lock_shared_sheets
 from kinesics_web.annotation.values import ORDER, Value, new_key
-from kinesics_web.datasets.models import Recording
+from kinesics_web.datasets.models import Label, Recording
 
 SAME_PLACE = 0.3  # with this share of it in labelled time, a suggestion is about a gesture that people know of
 
@@ -89,6 +89,19 @@ def accept_above(sheet: Sheet, author: str, threshold: float) -> Edit:
     if not changes:
         raise InputError(f"No suggestion in unlabelled time has a confidence of {threshold:.0%} or more.")
     return edits.record(locked, author, f"Accepted all from {threshold:.0%}, unchecked", changes)
+
+
+@transaction.atomic
+def drop_suggestions(label: Label) -> None:
+    """Before a label is deleted, so that the counts and open workspaces learn that its suggestions are gone."""
+    suggested = Suggestion.objects.filter(label=label).values("sheet")
+    for sheets in in_batches(Sheet.objects.select_for_update().filter(pk__in=suggested)):
+        held = read_items([sheet.pk for sheet in sheets], ["suggestion"])
+        changes = {
+            sheet: [Change(*key, x.value, None) for key, x in held[sheet.pk].items() if x.value["label"] == label.pk]
+            for sheet in sheets
+        }
+        write_changes(changes, new_key())
 
 
 def _is_models_guess(value: Value) -> bool:

@@ -43,7 +43,6 @@ urlpatterns = [
     path("api/sheets/<int:pk>/hand-in/", api.HandIn.as_view()),
     path("api/sheets/<int:pk>/reopen/", api.Reopen.as_view()),
     path("api/labels/<int:pk>/gallery/", api.LabelGallery.as_view()),
-    path("api/labels/<int:pk>/merge/", api.MergeLabel.as_view()),
     path("api/datasets/<int:pk>/next/", api.Next.as_view()),
     path("api/datasets/<int:pk>/blind/", api.Blind.as_view()),
     path("api/datasets/<int:pk>/blind/<int:annotator>/", api.Withdraw.as_view()),

@@ -28,6 +28,7 @@ function Pose({ frames, layout }: Pick<Props, "frames" | "layout">) {
   useEffect(() => {
     if (!ref.current) return;
     const view = new SkeletonView(ref.current, layout.bodies, { interactive: false });
+    const trail = view.hold(frames) ? frames.length : 3;
     const isOnScreen = signal(false);
     const observer = new IntersectionObserver((entries) => {
       isOnScreen.value = entries.at(-1)?.isIntersecting ?? false;
@@ -36,7 +37,7 @@ function Pose({ frames, layout }: Pick<Props, "frames" | "layout">) {
     const stop = effect(() => {
       if (!isOnScreen.value) return;
       const at = Math.round(phase.value * (frames.length - 1));
-      view.show(frames[at] ?? [], frames.slice(Math.max(0, at - 14), at));
+      view.show(frames[at] ?? [], frames.slice(Math.max(0, at - trail), at));
     });
     return () => {
       stop();

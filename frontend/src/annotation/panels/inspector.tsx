@@ -109,7 +109,7 @@ function SuggestionDetails({ suggestion }: { suggestion: Item<"suggestion"> }) {
         <LabelName id={label} /> <span class="badge">{percent(confidence)}</span>
       </h2>
       <p class="help">
-        {voters ? `Marked by ${voters}` : `Suggested by ${model ?? "a model"}`} · {number} of {suggestions.value.length}
+        {number} of {suggestions.value.length}, from {voters ?? model ?? "a model"}
       </p>
       {disputed && <p class="notice warning">Accepting replaces the event “{labelOf(disputed.value.label).name}”.</p>}
       <div class="row halves">

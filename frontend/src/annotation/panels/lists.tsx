@@ -25,8 +25,9 @@ function EventList() {
   const at = all.findIndex((item) => item.id === selected.value?.id);
   useEffect(() => {
     const list = ref.current;
-    if (list && at >= 0)
-      list.scrollTop = Math.max(Math.min(list.scrollTop, at * ROW), (at + 1.3) * ROW - list.clientHeight);
+    if (!list || at < 0) return;
+    const isHidden = at * ROW < list.scrollTop || (at + 1) * ROW > list.scrollTop + list.clientHeight;
+    if (isHidden) list.scrollTop = (at - Math.floor(list.clientHeight / ROW / 3)) * ROW;
   }, [at]);
   const from = Math.max(0, Math.min(firstRow.value, all.length) - 10);
   const onScroll = () => {

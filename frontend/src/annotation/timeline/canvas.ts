@@ -85,11 +85,19 @@ export function fill(context: CanvasRenderingContext2D, style: string, alpha: nu
 
 export type Box = [x: number, y: number, width: number, height: number];
 
-/** Text that is cut short to fit. */
-export function write(context: CanvasRenderingContext2D, text: string, x: number, y: number, room: number): void {
+/** Text that is cut short to fit: at its end, or in the middle where names differ by their ends. */
+export function write(
+  context: CanvasRenderingContext2D,
+  text: string,
+  x: number,
+  y: number,
+  room: number,
+  cut = "end",
+): void {
   if (room < 16) return;
   const { width } = context.measureText(text);
   const kept = Math.floor((text.length * (room - 9)) / width);
+  const tail = cut === "end" ? 0 : Math.floor(kept * 0.4);
   if (width <= room) context.fillText(text, x, y);
-  else if (kept > 0) context.fillText(`${text.slice(0, kept)}…`, x, y, room);
+  else if (kept > 0) context.fillText(`${text.slice(0, kept - tail)}…${text.slice(text.length - tail)}`, x, y, room);
 }

@@ -67,8 +67,16 @@ export const rows = computed((): Row[] => {
   const names = page.recording.channels;
   const shown = findChannels(names, channelQuery.value);
   const apart = shown.map((channel) => ({ name: names[channel] ?? "", channels: [channel] }));
-  return shown.length <= (showsHeatMap.value ? 40 : 12) ? apart : groupChannels(names, shown);
+  return shown.length <= (showsHeatMap.value ? 40 : 24) ? apart : groupChannels(names, shown);
 });
+
+/** A few channels do not stretch over the whole height. */
+export function rowHeightIn(height: number): number {
+  return Math.min((height - signalsTop.value) / rows.value.length, 180);
+}
+
+/** From this height on, a row of one channel has its value under its name. */
+export const ROOM_FOR_VALUE = 32;
 
 export interface Scale {
   toX: (time: number) => number;

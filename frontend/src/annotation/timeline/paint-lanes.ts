@@ -12,6 +12,7 @@ import {
   range,
   selected,
   showsHeatMap,
+  source,
   stretches,
 } from "../state";
 import { lengthOf, view } from "../viewport";
@@ -24,7 +25,10 @@ import {
   GUTTER,
   type Lane,
   lanes,
+  ROOM_FOR_VALUE,
   RULER,
+  rowHeightIn,
+  rows,
   type Scale,
   scaleOf,
   signalsTop,
@@ -155,9 +159,22 @@ export const paintLanes: Painter = (context, size) => {
   }
 };
 
+function paintValues(context: Context, { height }: Size): void {
+  const step = rowHeightIn(height);
+  const frame = step >= ROOM_FOR_VALUE && source.frameAt(playhead.value);
+  if (!frame) return;
+  context.fillStyle = ink("text");
+  for (const [index, { channels }] of rows.value.entries()) {
+    const value = frame[channels[0] ?? 0] ?? Number.NaN;
+    const text = Number.isNaN(value) ? "–" : String(Number(value.toPrecision(4)));
+    if (channels.length === 1) context.fillText(text, 10, signalsTop.value + (index + 0.5) * step + 8, GUTTER - 14);
+  }
+}
+
 /** What moves while the rest stands still: playheads, and time that is being picked out. */
 export const paintCursors: Painter = (context, size) => {
   const scale = scaleOf(size.width);
+  paintValues(context, size);
   clipToPlot(context, size);
   if (range.value) {
     const [left, width] = extent(range.value, scale, size);

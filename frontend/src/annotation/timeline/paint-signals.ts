@@ -7,7 +7,7 @@ import { type Extent, extentsOf } from "../signal/tile";
 import { fitsToView, showsHeatMap, source } from "../state";
 import { view } from "../viewport";
 import { fill, ink, type Painter, write } from "./canvas";
-import { GUTTER, rows, signalsTop } from "./layout";
+import { GUTTER, ROOM_FOR_VALUE, rowHeightIn, rows, signalsTop } from "./layout";
 
 const AXES = ["label-0", "label-5", "label-2", "label-3"];
 const QUIET = 0.12; // a channel is never magnified past this share of its whole range, or noise would look like movement
@@ -38,7 +38,7 @@ export const paintSignals: Painter = (context, { width, height }) => {
   const pieces = source.pieces(view.value, width - GUTTER);
   const columns = new Columns(pieces, view.value, across, 1 / rate);
   const shown = rows.value;
-  const rowHeight = Math.min(down / shown.length, 180 * ratio);
+  const rowHeight = Math.min(down / shown.length, rowHeightIn(height) * ratio);
   const gaps = new Uint8Array(across);
   const narrowGaps = () => {
     for (let x = 0; x < across; x++) if ((columns.low[x] as number) <= (columns.high[x] as number)) gaps[x] = 0;
@@ -70,11 +70,18 @@ export const paintSignals: Painter = (context, { width, height }) => {
 
   const step = rowHeight / ratio;
   const every = Math.ceil(13 / step);
-  for (const [index, { name }] of shown.entries()) {
+  for (const [index, { name, channels }] of shown.entries()) {
     if (index % every) continue;
     if (index) fill(context, ink("line"), 0.55, 0, Math.round(top + index * step), width, 1);
     context.fillStyle = ink("muted");
-    write(context, name, 10, top + index * step + Math.max(step / 2, 7), GUTTER - 16);
+    const lift = step >= ROOM_FOR_VALUE && channels.length === 1 ? 7 : 0;
+    write(context, name, 10, top + index * step + Math.max(step / 2, 7) - lift, GUTTER - 14, "middle");
+  }
+  const grouped = showsHeatMap.value ? undefined : shown.find((row) => row.channels.length > 1);
+  for (const [axis, channel] of grouped?.channels.entries() ?? []) {
+    fill(context, ink(AXES[axis] as string), 1, 10 + axis * 24, 13, 8, 2);
+    context.fillStyle = ink("muted");
+    context.fillText(page.recording.channels[channel]?.at(-1) ?? "", 21 + axis * 24, 14);
   }
   isSharp.value = pieces.length > 0 && pieces.every((piece) => piece.isSharp);
 };

@@ -7,7 +7,19 @@ import type { Gesture, Item, Span } from "../sheet/types";
 import { activeLabel, channelQuery, draft, draggedRange, mayWrite, source, stretches } from "../state";
 import { centre, lengthOf, pan, show, view, zoom } from "../viewport";
 import type { Size } from "./canvas";
-import { type Block, bandOf, COVERAGE, GUTTER, type Lane, lanes, RULER, rows, scaleOf, signalsTop } from "./layout";
+import {
+  type Block,
+  bandOf,
+  COVERAGE,
+  GUTTER,
+  type Lane,
+  lanes,
+  RULER,
+  rowHeightIn,
+  rows,
+  scaleOf,
+  signalsTop,
+} from "./layout";
 
 type Part = "start" | "end" | "nucleus" | "body";
 
@@ -87,8 +99,7 @@ function gripEvent(event: Item<"event">, part: Part, from: number, toTime: (x: n
 
 /** A channel's name shows it alone, and a second click shows them all again. */
 function gripGutter(y: number, size: Size): Grip {
-  const height = Math.min((size.height - signalsTop.value) / rows.value.length, 180);
-  const row = rows.value[Math.floor((y - signalsTop.value) / height)];
+  const row = rows.value[Math.floor((y - signalsTop.value) / rowHeightIn(size.height))];
   const click = () => {
     channelQuery.value = channelQuery.value ? "" : (row?.name ?? "");
   };
