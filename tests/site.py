@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -57,7 +57,8 @@ class Site:
     def __init__(self, folder, command=(sys.executable, "-m", "kinesics_web"), **environment):
         self.folder, self.command, self.port = Path(folder), command, 0
         self.home, self.log = self.folder / "home", self.folder / "serve.log"
-        self.environment = os.environ | {"KINESICS_RELOAD_STATIC": "1"} | _own_servers() | environment
+        self.environment = os.environ | {"KINESICS_RELOAD_STATIC": "1"} | environment
+        self.environment |= _own_databases(self.environment)
 
     def start(self):
         """A second start takes the same port and home."""
@@ -101,6 +102,15 @@ class Site:
     def setup_link(self):
         return re.search(r"http\S+/join/\S+", self.log.read_text())[0]
 
+    def run(self, *arguments):
+        """Another `kinesics` command on this site's home folder and servers."""
+        command = [*self.command, *map(str, arguments), "--home", self.home]
+        return subprocess.run(command, env=self.environment, capture_output=True, text=True, timeout=180, check=False)
+
+    def sign_in(self, account):
+        """An account of the site that this one was restored from."""
+        return replace(account, http=httpx.Client(base_url=self.url, headers=account.http.headers, timeout=120))
+
     def child(self, word):
         """The web process ("web") or a worker ("short", "training"), or None while it is down."""
         children = psutil.Process(self.process.pid).children()
@@ -126,19 +136,19 @@ class Site:
         return self.sign_up(link, username or f"{role}-{secrets.token_hex(2)}")
 
 
-def _own_servers():
-    if not os.environ.get("DATABASE_URL"):
+def _own_databases(environment):
+    if not environment.get("DATABASE_URL"):
         return {}
     import psycopg2
     import redis
 
     name = f"site_{secrets.token_hex(6)}"
-    connection = psycopg2.connect(os.environ["DATABASE_URL"])
+    connection = psycopg2.connect(environment["DATABASE_URL"])
     connection.autocommit = True
     connection.cursor().execute(f"CREATE DATABASE {name}")
     connection.close()
-    number = redis.from_url(os.environ["REDIS_URL"]).incr("sites")
+    number = redis.from_url(environment["REDIS_URL"]).incr("sites")
     return {
-        "DATABASE_URL": urlsplit(os.environ["DATABASE_URL"])._replace(path=f"/{name}").geturl(),
-        "REDIS_URL": urlsplit(os.environ["REDIS_URL"])._replace(path=f"/{number}").geturl(),
+        "DATABASE_URL": urlsplit(environment["DATABASE_URL"])._replace(path=f"/{name}").geturl(),
+        "REDIS_URL": urlsplit(environment["REDIS_URL"])._replace(path=f"/{number}").geturl(),
     }

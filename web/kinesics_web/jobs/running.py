@@ -1,7 +1,9 @@
 """A job as its worker holds it."""
 
 import logging
+import os
 import shutil
+import socket
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -105,7 +107,11 @@ def run_job(job_id: int, work: Callable[..., None], *, heartbeat: bool = True) -
     now = timezone.now()
     with transaction.atomic():
         claimed = Job.objects.filter(pk=job_id, state=JobState.QUEUED).update(
-            state=JobState.RUNNING, attempt=F("attempt") + 1, started_at=now, heard_at=now, log=logged("Started.")
+            state=JobState.RUNNING,
+            attempt=F("attempt") + 1,
+            started_at=now,
+            heard_at=now,
+            log=logged(f"Started by worker {os.getpid()} on {socket.gethostname()}."),
         )
         if not claimed:
             return
