@@ -8,6 +8,28 @@ from tests.live import add_device, read_labels
 
 COMMANDS = {"smile": "Turn on a light", "frown": "Turn off a light"}
 
+# A camera that is lit while the wearer is told to act.
+CAMERA = """() => { navigator.mediaDevices.getUserMedia = async () => {
+    const canvas = Object.assign(document.createElement("canvas"), {width: 64, height: 64});
+    const pen = canvas.getContext("2d");
+    setInterval(() => {
+        pen.fillStyle = document.querySelector(".prompt.acting") ? "white" : "black";
+        pen.fillRect(0, 0, 64, 64);
+    }, 40);
+    return canvas.captureStream();
+} }"""
+IS_LIT = """async ([url, moments]) => {
+    const video = Object.assign(document.createElement("video"), {src: url});
+    await new Promise((resolve) => { video.onloadeddata = resolve; });
+    const [pen, lit] = [new OffscreenCanvas(1, 1).getContext("2d"), []];
+    for (const moment of moments) {
+        await new Promise((resolve) => Object.assign(video, {onseeked: resolve, currentTime: moment}));
+        pen.drawImage(video, 0, 0);
+        lit.push(pen.getImageData(0, 0, 1, 1).data[0] > 128);
+    }
+    return lit;
+}"""
+
 
 def start_simulator(page, wearer):
     page.get_by_role("link", name="Connect", exact=True).click()
@@ -35,6 +57,7 @@ def test_guided_recording_training_and_calibration_give_the_right_commands(site,
     device, _ = add_device(site, project)
     page = visit(f"/devices/{device}/", owner)
 
+    page.evaluate(CAMERA)
     start_simulator(page, 1)
     page.get_by_label("Gesture set").select_option("The labels of the data set “Lights”")
     fill(page, {"Repetitions": 4, "Each background (s)": 2, "Time to prepare (s)": 0.8, "Test runs": 1})
@@ -66,15 +89,8 @@ def test_guided_recording_training_and_calibration_give_the_right_commands(site,
     assert [end - start for _, start, end in events] == pytest.approx([1.5] * 8, abs=0.002)
     assert len(reviewed) >= 2  # what was redone is neither a gesture nor background
     filmed = owner.get(f"/api/recordings/{recordings['p1 gestures']['id']}/")
-    length = page.evaluate(
-        """(url) => new Promise((resolve) => {
-            const video = Object.assign(document.createElement("video"), {src: url});
-            video.onloadedmetadata = () => { video.currentTime = 1e6; };
-            video.onseeked = () => resolve(video.currentTime);
-        })""",
-        filmed["video"]["url"],
-    )
-    assert length - filmed["video"]["offset"] == pytest.approx(filmed["duration"], abs=0.5)
+    moments = [filmed["video"]["offset"] + events[-1][1] + after for after in (-0.4, 0.4, 1.1, 1.9)]
+    assert page.evaluate(IS_LIT, [filmed["video"]["url"], moments]) == [False, True, True, False]
 
     expect(page.get_by_label("Current gesture")).to_be_visible(timeout=240_000)
     start_simulator(page, 2)
@@ -87,7 +103,7 @@ def test_guided_recording_training_and_calibration_give_the_right_commands(site,
     expect(page.get_by_label("Model", exact=True).locator(":checked")).to_contain_text("for p2")
 
     for name, command in COMMANDS.items():
-        page.get_by_role("button", name=f"Simulate {name}").click()
+        page.get_by_role("button", name=f"Try {name}").click()
         expect(page.get_by_label("Current gesture")).to_have_text(name + command)
         expect(page.get_by_label("Current gesture")).to_contain_text("No gesture")
     page.keyboard.press("f")

@@ -64,8 +64,8 @@ def test_glasses_on_web_serial_are_recognised_warned_of_shared_and_unplugged(sit
 
 
 def test_a_phone_streams_its_motion_through_the_devices_link_without_signing_in(site, visit):
-    device, token = add_device(site, site.new_project(), "Phone")
-    phone = visit(f"/s/device/#{token}", viewport=chromium.PHONE)
+    device, _ = add_device(site, site.new_project(), "Phone")
+    phone = visit(site.owner.post(f"/api/devices/{device}/token/")["page"], viewport=chromium.PHONE)
     chromium.assert_accessible(phone)
     tools = phone.context.new_cdp_session(phone)
     for sensor, z in {"accelerometer": 9.8, "linear-acceleration": 0, "gyroscope": 1}.items():

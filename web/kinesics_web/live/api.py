@@ -64,7 +64,7 @@ class Devices(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, mixins.Destroy
         """Make a new token. The old one stops working, and its socket is closed."""
         token = devices.renew_token(self.get_object())
         address = public_link(request, "/ws/stream/").replace("http", "ws", 1)
-        return Response({"token": token, "address": address, "page": public_link(request, f"/s/device/#{token}")})
+        return Response({"token": token, "address": address, "page": public_link(request, f"/s/live/device/#{token}")})
 
     @extend_schema(responses={204: None})
     @token.mapping.delete

@@ -16,7 +16,7 @@ urlpatterns = [
     path("projects/<int:pk>/live/", views.list_devices, name="list"),
     path("projects/<int:pk>/live/new/", views.create_device, name="create"),
     path("devices/<int:pk>/", views.show_device, name="dashboard"),
+    path("s/live/device/", views.show_sender, name="sender"),
     path("s/live/<str:secret>/", views.show_shared, name="shared"),
-    path("s/device/", views.show_sender, name="sender"),
     *router.urls,
 ]

@@ -86,13 +86,13 @@ export function Gestures({ feed, onMissed, onCue }: GesturesProps) {
             </span>
             <progress value={now(index)} aria-label={`Probability of ${name}`} />
             {onCue && (
-              <button type="button" class="small quiet" aria-label={`Simulate ${name}`} onClick={() => onCue(name)}>
-                Try
+              <button type="button" class="small quiet" onClick={() => onCue(name)}>
+                Try <span class="sr-only">{name}</span>
               </button>
             )}
             {onMissed && (
-              <button type="button" class="small quiet" aria-label={`Missed ${name}`} onClick={() => onMissed(name)}>
-                Missed {index < 9 && <kbd>{index + 1}</kbd>}
+              <button type="button" class="small quiet" onClick={() => onMissed(name)}>
+                Missed <span class="sr-only">{name}</span> {index < 9 && <kbd>{index + 1}</kbd>}
               </button>
             )}
           </li>

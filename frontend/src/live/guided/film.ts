@@ -11,7 +11,8 @@ export function openCamera(): Promise<MediaStream> {
 
 /** Starts filming, and gives the function that stops it. */
 export function startFilm(camera: MediaStream, now: () => number): () => Promise<Film> {
-  const mimeType = ["video/webm;codecs=vp8", "video/mp4"].find((type) => MediaRecorder.isTypeSupported(type));
+  // A browser's MP4 states its length, and its WebM does not.
+  const mimeType = ["video/mp4", "video/webm;codecs=vp8"].find((type) => MediaRecorder.isTypeSupported(type));
   const recorder = new MediaRecorder(camera, { mimeType, videoBitsPerSecond: BITS_PER_SECOND });
   const pieces: Blob[] = [];
   recorder.ondataavailable = ({ data }) => pieces.push(data);
