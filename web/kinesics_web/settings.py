@@ -183,6 +183,7 @@ SPECTACULAR_SETTINGS = {
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {
+        "ParticipantStateEnum": "kinesics_web.studies.models.ParticipantState",
         "StudyKindEnum": "kinesics_web.studies.models.StudyKind",
         "StudyStateEnum": "kinesics_web.studies.models.StudyState",
         "ParticipantDecisionEnum": "kinesics_web.studies.models.Decision",
