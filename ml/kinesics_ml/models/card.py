@@ -2,13 +2,14 @@
 
 import json
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from kinesics_ml.errors import InputError
 from kinesics_ml.evaluation.report import Report
 from kinesics_ml.models.inputs import Inputs
+from kinesics_ml.models.recipes import RECIPES
 
 FORMAT = 1
 CARD, WEIGHTS, NETWORK = MODEL_FILES = ("card.json", "weights.safetensors", "network.onnx")
@@ -40,9 +41,15 @@ class TrainingData(BaseModel, frozen=True):
     background: bool = True  # the data showed what "no gesture" looks like
 
 
+def _check_recipe(name: str) -> str:
+    if name not in RECIPES:
+        raise ValueError(f"this Kinesics has no recipe “{name}”")
+    return name
+
+
 class Card(BaseModel, frozen=True):
     format: int = FORMAT
-    recipe: str
+    recipe: Annotated[str, AfterValidator(_check_recipe)]
     live: bool
     labels: tuple[str, ...] = Field(min_length=1)
     inputs: Inputs

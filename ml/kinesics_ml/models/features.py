@@ -107,6 +107,7 @@ class BodyFeatures(nn.Module):
 class BodiesFeatures(nn.Module):
     def __init__(self, inputs: Inputs) -> None:
         super().__init__()
+        self.frames_per_step = inputs.frames_per_step
         self.sizes = [3 * len(body.joints) for body in inputs.layout.bodies]
         self.bodies = nn.ModuleList(
             BodyFeatures(body, inputs.frames_per_step, inputs.rate) for body in inputs.layout.bodies
@@ -119,8 +120,8 @@ class BodiesFeatures(nn.Module):
         parts = frames.split(self.sizes, 2)
         features = [body(part, memory) for body, part in zip(self.bodies, parts, strict=True)]
         for part in parts[1:]:  # where each further body is, seen from the first, in spans of the first
-            apart = pool(*unmask(part[:, :, :3] - parts[0][:, :, :3]), self.bodies[0].frames_per_step)[0]
-            span = pool(*unmask(parts[0][:, :, -3:] - parts[0][:, :, :3]), self.bodies[0].frames_per_step)[0]
+            apart = pool(*unmask(part[:, :, :3] - parts[0][:, :, :3]), self.frames_per_step)[0]
+            span = pool(*unmask(parts[0][:, :, -3:] - parts[0][:, :, :3]), self.frames_per_step)[0]
             features.append(apart / (length(apart) + length(span) + TINY))
         return torch.cat(features, 2)
 
@@ -134,7 +135,7 @@ class SignalFeatures(nn.Module):
     def __init__(self, inputs: Inputs) -> None:
         super().__init__()
         self.frames_per_step = inputs.frames_per_step
-        self.bins = min(BINS, inputs.frames_per_step)
+        self.bins = inputs.frames_per_step if inputs.frames_per_step % BINS else BINS
         self.quaternion = inputs.layout.name == "eyewear"
         channels = len(inputs.channels) - self.quaternion
         self.register_buffer("level_scale", torch.ones(channels))

@@ -14,7 +14,7 @@ from kinesics_ml.evaluation.report import NONE
 from kinesics_ml.labels.event import Event, to_seconds
 from kinesics_ml.models.beam_search import beam_search
 from kinesics_ml.models.card import NETWORK, Card, read_card
-from kinesics_ml.models.decoding import Outputs, find_spans, name_trial, to_event
+from kinesics_ml.models.decoding import Outputs, decode_whole, name_trial, to_event
 from kinesics_ml.models.runtime import Runtime, pad_to_steps
 from kinesics_ml.models.streaming import TAIL_STEPS, Stream
 from kinesics_ml.recordings.layouts import Layout
@@ -71,7 +71,7 @@ class Model:
         return Stream(self._runtime, channels, layout, rate, sensitivity)
 
     def _decode(self, outputs: Outputs, recording: Recording) -> list[Event]:
-        return [to_event(span, self.card, recording.duration) for span in find_spans(outputs)]
+        return [to_event(span, self.card, recording.duration) for span in decode_whole(outputs, self.card)]
 
     def _find_alternatives(self, outputs: Outputs, event: Event) -> tuple[tuple[str, float], ...]:
         step = self.card.inputs.step

@@ -39,24 +39,29 @@ class Block(nn.Module):
 class Network(nn.Module):
     """Frames (batch, steps × frames_per_step, channels) to the three arrays of `decoding.Outputs`."""
 
-    mean: Tensor
-    spread: Tensor
+    heads: nn.Linear
 
     def __init__(self, card: Card) -> None:
         super().__init__()
         self.causal = card.live
         self.classes = len(card.labels) + 1
+
+    def fit_scales(self, batches: Sequence[Tensor]) -> None:
+        """Learns the usual size of the inputs, before training."""
+
+
+class FeatureNetwork(Network):
+    mean: Tensor
+    spread: Tensor
+
+    def __init__(self, card: Card) -> None:
+        super().__init__(card)
         self.features = BodiesFeatures(card.inputs) if card.inputs.layout.bodies else SignalFeatures(card.inputs)
         example = torch.zeros(1, card.inputs.frames_per_step, len(card.inputs.channels))
         count = self.features(example, Memory(self.causal)).shape[2]
         self.register_buffer("mean", torch.zeros(count))
         self.register_buffer("spread", torch.ones(count))
         self.stem = nn.Linear(count, card.width)
-        self.blocks = nn.ModuleList(Block(card.width, dilation) for dilation in card.dilations)
-        self.norm = nn.LayerNorm(card.width)
-        self.heads = nn.Linear(card.width, 2 * self.classes + 2)
-        with torch.no_grad():
-            self.heads.bias[self.classes] = 5  # CTC starts out mostly blank, as it will end
 
     @torch.no_grad()
     def fit_scales(self, batches: Sequence[Tensor]) -> None:
@@ -65,10 +70,24 @@ class Network(nn.Module):
         self.mean.copy_(features.mean(0))
         self.spread.copy_(features.std(0).clamp(min=0.1))
 
+    def embed(self, frames: Tensor, memory: Memory) -> Tensor:
+        """(batch, steps, width)"""
+        x = ((self.features(frames, memory) - self.mean) / self.spread).clamp(-8, 8)
+        return self.stem(drop_channels(x, FEATURE_DROPOUT, self.training))
+
+
+class DefaultNetwork(FeatureNetwork):
+    def __init__(self, card: Card) -> None:
+        super().__init__(card)
+        self.blocks = nn.ModuleList(Block(card.width, dilation) for dilation in card.dilations)
+        self.norm = nn.LayerNorm(card.width)
+        self.heads = nn.Linear(card.width, 2 * self.classes + 2)
+        with torch.no_grad():
+            self.heads.bias[self.classes] = 5  # CTC starts out mostly blank, as it will end
+
     def forward(self, frames: Tensor, memory: Memory | None = None) -> tuple[Tensor, Tensor, Tensor]:
         memory = memory or Memory(self.causal)
-        x = ((self.features(frames, memory) - self.mean) / self.spread).clamp(-8, 8)
-        x = self.stem(drop_channels(x, FEATURE_DROPOUT, self.training))
+        x = self.embed(frames, memory)
         for block in self.blocks:
             x = block(x, memory)
         frame, ctc, edges = self.heads(self.norm(x)).split([self.classes, self.classes, 2], 2)

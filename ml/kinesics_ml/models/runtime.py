@@ -1,5 +1,7 @@
 """Runs a model's ONNX file, without torch."""
 
+from collections.abc import Callable
+
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
@@ -8,8 +10,8 @@ from kinesics_ml.errors import InputError
 from kinesics_ml.models.card import NETWORK, Card
 from kinesics_ml.models.decoding import Outputs, join_outputs
 
-CHUNK_STEPS = 4096
-FEATURE_REACH = 32  # steps; no feature of a model that is not live looks further to either side
+CHUNK_STEPS = 2000
+REACH = 160  # steps; no network looks further, and both numbers are multiples of every recipe's hop
 
 Past = list[NDArray[np.float32]]
 
@@ -17,6 +19,16 @@ Past = list[NDArray[np.float32]]
 def pad_to_steps(frames: NDArray[np.float32], frames_per_step: int, extra_steps: int = 0) -> NDArray[np.float32]:
     missing = -len(frames) % frames_per_step + extra_steps * frames_per_step
     return np.pad(frames, ((0, missing), (0, 0)), constant_values=np.nan)
+
+
+def run_in_chunks(run: Callable[[NDArray[np.float32]], Outputs], frames: NDArray[np.float32], size: int) -> Outputs:
+    """Any number of whole steps of `size` frames, in chunks that bound the memory and leave no seam."""
+    parts = []
+    for start in range(0, len(frames) // size, CHUNK_STEPS):
+        lead = min(start, REACH)
+        outputs = run(frames[(start - lead) * size : (start + CHUNK_STEPS + REACH) * size])
+        parts.append(outputs.cut(lead, lead + CHUNK_STEPS))
+    return join_outputs(parts)
 
 
 class Runtime:
@@ -46,12 +58,6 @@ class Runtime:
         return Outputs(frame[0], ctc[0], edges[0]), kept
 
     def run_all(self, frames: NDArray[np.float32]) -> Outputs:
-        """Whole steps of any number, in chunks that bound the memory and leave no seam."""
-        size = self.card.inputs.frames_per_step
-        reach = 0 if self.card.live else FEATURE_REACH + sum(self.card.dilations)
-        past, parts = self.blank_past(), []
-        for start in range(0, len(frames) // size, CHUNK_STEPS):
-            lead = min(start, reach)
-            outputs, past = self.run(frames[(start - lead) * size : (start + CHUNK_STEPS + reach) * size], past)
-            parts.append(outputs.cut(lead, lead + CHUNK_STEPS))
-        return join_outputs(parts)
+        return run_in_chunks(
+            lambda part: self.run(part, self.blank_past())[0], frames, self.card.inputs.frames_per_step
+        )

@@ -29,7 +29,7 @@ class _Streaming(nn.Module):
 
 def export_onnx(network: Network, card: Card) -> bytes:
     module = _Streaming(network).eval()
-    frames = torch.zeros(1, 64 * card.inputs.frames_per_step, len(card.inputs.channels), device=network.mean.device)
+    frames = torch.zeros(1, 64 * card.inputs.frames_per_step, len(card.inputs.channels))
     with torch.no_grad():
         past = module(frames)[3:]
     heads = ["frame", "ctc", "edges"]
@@ -59,10 +59,8 @@ def save_model(network: Network, card: Card, folder: Path) -> None:
         (folder / name).write_bytes(content)
 
 
-def load_network(card: Card, folder: Path) -> Network:
-    network = Network(card)
+def load_weights(network: Network, folder: Path) -> None:
     try:
         network.load_state_dict(safetensors.torch.load_file(folder / WEIGHTS))
     except (SafetensorError, RuntimeError) as error:
         raise InputError(f"The model's {WEIGHTS} is damaged, or belongs to another model.") from error
-    return network

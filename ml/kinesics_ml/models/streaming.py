@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from kinesics_ml.errors import InputError
 from kinesics_ml.labels.event import Event
-from kinesics_ml.models.decoding import LiveDecoder, to_event
+from kinesics_ml.models.decoding import start_live_decoder, to_event
 from kinesics_ml.models.resampling import Resampler
 from kinesics_ml.models.runtime import Runtime, pad_to_steps
 from kinesics_ml.recordings.layouts import Layout
@@ -85,7 +85,7 @@ class Stream:
     def _restart(self, step: int) -> None:
         self._resampler = Resampler(self._card.inputs.rate, self._rate)
         self._resampler.made = step * self._card.inputs.frames_per_step
-        self._decoder = LiveDecoder(len(self._card.labels) + 1)
+        self._decoder = start_live_decoder(self._card)
         self._decoder.steps = step
         self._past = self._runtime.blank_past()
         self._waiting = np.empty((0, len(self._columns)), np.float32)  # the frames of a step that is not yet whole

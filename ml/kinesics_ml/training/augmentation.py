@@ -17,24 +17,26 @@ from kinesics_ml.training.clips import Clip, Mark
 
 Frames = NDArray[np.float32]
 
-SPEED = 0.2  # each of these is a standard deviation: of a logarithm, or in radians
+BODY_SPEED = 0.2  # each of these is a standard deviation: of a logarithm, or in radians
+SIGNAL_SPEED = 0.3
 WARP = 0.15
 BODY_TURN = 0.2
 BODY_STRETCH = 0.1
 BODY_TRAVEL = 0.25
 JOINT_OFFSET = 0.03
-OTHER_HAND = 0.15
-GAIN = 0.3
+OTHER_HAND = 0.1
+GAIN = 0.5
 CHANNEL_GAIN = 0.2
-CROSSTALK = 0.2
-SENSOR_TURN = 0.15
+CROSSTALK = 0.4
+SENSOR_TURN = 0.35
 DROPOUT_SHARE = 0.15  # of rows that lose a short stretch of samples
 
 
 def retime(clip: Clip, centre: float, place: float, count: int, rng: Generator, inputs: Inputs) -> Clip:
     """`count` frames at an uneven random speed. The clip's frame `centre` lands `place` frames in."""
     knots = rng.normal(0, WARP, int(count / inputs.rate / 0.7) + 2)
-    speeds = np.exp(rng.normal(0, SPEED) + np.interp(np.linspace(0, len(knots) - 1, count), range(len(knots)), knots))
+    pace = rng.normal(0, BODY_SPEED if inputs.layout.bodies else SIGNAL_SPEED)
+    speeds = np.exp(pace + np.interp(np.linspace(0, len(knots) - 1, count), range(len(knots)), knots))
     source = np.concatenate([[0], np.cumsum(speeds)])
     source += centre - np.interp(place, range(count + 1), source)
     if inputs.frames_per_step >= 8:  # interpolation would smooth away the buzz of a quick signal

@@ -12,10 +12,12 @@ from kinesics_ml.models.card import Card
 from kinesics_ml.models.streaming import TAIL_STEPS
 from kinesics_ml.training.augmentation import Augmenter, retime
 from kinesics_ml.training.clips import Clip, Mark, count_kinds
+from kinesics_ml.training.mirroring import mirror
 
 BATCH_STEPS = 1280  # over all rows
-BACKGROUND_SHARE = 0.2
-SPLICED_SHARE = 0.4  # of crops; splicing hides which gestures happened to be recorded together
+BACKGROUND_SHARE = 0.3
+SPLICED_SHARE = 0.3  # of crops; splicing hides which gestures happened to be recorded together
+MIRRORED_SHARE = 0.2
 LONE_SHARE = 0.6  # of the batches of cut trials show them alone, as `classify` gets them
 
 
@@ -29,7 +31,11 @@ class Lottery:
 
 
 class Sampler:
-    def __init__(self, clips: Sequence[Clip], card: Card) -> None:
+    def __init__(
+        self, clips: Sequence[Clip], card: Card, shape: tuple[int, int] | None = None, middle: bool = False
+    ) -> None:
+        """`shape` fixes every batch's rows and steps. With `middle`, a crop centres on its gesture or rest."""
+        self.middle = middle
         self.card, self.inputs, self.size = card, card.inputs, card.inputs.frames_per_step
         self.augment = Augmenter(card.inputs, clips)
         self.gestures = [(clip, mark) for clip in clips for mark in clip.marks]
@@ -37,7 +43,9 @@ class Sampler:
         weights = [clip.weight / math.sqrt(counts[mark.kind]) for clip, mark in self.gestures]
         self.gesture_lottery = Lottery(weights)
         lengths = [(mark.end - mark.start) / self.size for _, mark in self.gestures] or [0]
-        self.crop = int(np.clip(2.2 * np.quantile(lengths, 0.9), 64, 160)) * self.size
+        steps = int(np.clip(2.2 * np.quantile(lengths, 0.9), 64, 160))
+        self.rows, steps = shape or (BATCH_STEPS // steps, steps)
+        self.crop = steps * self.size
 
         timed = [clip for clip in clips if not clip.order]
         self.rests = [(clip, np.flatnonzero(clip.known & ~_marked(clip))) for clip in timed if not clip.whole_trial]
@@ -54,16 +62,18 @@ class Sampler:
         ordered = sum(clip.weight * len(clip.order) for clip in self.ordered)
         marked = sum(clip.weight * len(clip.marks) for clip in timed)
         self.order_share = ordered / (ordered + marked)
-        self.lone_share = LONE_SHARE * sum(clip.weight * len(clip.marks) for clip in self.trials) / max(marked, 1e-9)
+        in_trials = sum(clip.weight * len(clip.marks) for clip in self.trials)
+        self.lone_share = 0 if shape or not marked else LONE_SHARE * in_trials / marked
 
-    def draw(self, rng: Generator) -> tuple[NDArray[np.float32], list[Clip]]:
-        """Frames (rows, steps × frames_per_step, channels), and each row's labels."""
+    def draw(self, rng: Generator, images: Sequence[int] = ()) -> tuple[NDArray[np.float32], list[Clip]]:
+        """Frames (rows, steps × frames_per_step, channels), and each row's labels. See `mirror` for `images`."""
         if rng.random() < self.order_share:
             rows = self._draw_whole(self.ordered, self.order_lottery, rng)
         elif rng.random() < self.lone_share:
             rows = self._draw_whole(self.trials, self.trial_lottery, rng)
         else:
-            rows = [self._draw_crop(rng) for _ in range(BATCH_STEPS * self.size // self.crop)]
+            rows = [self._draw_crop(rng) for _ in range(self.rows)]
+        rows = [mirror(row, images) if images and rng.random() < MIRRORED_SHARE else row for row in rows]
         return self.augment(np.stack([row.frames for row in rows]), rng), rows
 
     def _is_short(self, clip: Clip) -> bool:
@@ -101,6 +111,9 @@ class Sampler:
 
     def _draw_crop(self, rng: Generator) -> Clip:
         clip, start, end = self._draw_anchor(rng)
+        if self.middle:
+            centre = rng.uniform(start, end) + rng.normal(0, 0.4 * self.inputs.rate)
+            return retime(clip, centre, self.crop / 2, self.crop, rng, self.inputs)
         if self._is_short(clip) or rng.random() < SPLICED_SHARE:
             return retime(self._splice(self._excerpt(clip, start, end, rng), rng), 0, 0, self.crop, rng, self.inputs)
         margin = min(0.6 * (end - start) + 8 * self.size, self.crop / 2)

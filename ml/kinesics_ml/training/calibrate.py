@@ -8,7 +8,7 @@ import numpy as np
 from kinesics_ml.errors import InputError
 from kinesics_ml.evaluation.metrics import drop_rest_labels
 from kinesics_ml.models.model import Model
-from kinesics_ml.models.saving import load_network, save_model
+from kinesics_ml.models.saving import load_weights, save_model
 from kinesics_ml.recordings.dataset import Dataset
 from kinesics_ml.training.check import count_gestures
 from kinesics_ml.training.clips import load_clip
@@ -18,7 +18,7 @@ from kinesics_ml.training.settings import Listener, Settings
 from kinesics_ml.training.train import check_destination
 
 STEPS = 150
-RATE = 3e-3
+PACE = 0.5  # of the recipe's learning rate
 OWN_SHARE = 0.5  # of each batch; the rest rehearses the training data, so that nothing is forgotten
 REHEARSED_GESTURES = 1000  # bounds the time spent reading a large data set
 
@@ -61,8 +61,9 @@ def calibrate(
             gestures += len(rehearsed[-1].kinds)
     weight = max(gestures / counts.total() * OWN_SHARE / (1 - OWN_SHARE), 1)
     with compute(threads, card.seed) as device:
-        learner = Learner(load_network(card, model.folder).to(device), card, loop)
-        learner.learn([*(replace(clip, weight=weight) for clip in clips), *rehearsed], steps, RATE, "Calibrating")
+        learner = Learner(card, loop, device)
+        load_weights(learner.network, model.folder)
+        learner.learn([*(replace(clip, weight=weight) for clip in clips), *rehearsed], steps, "Calibrating", pace=PACE)
         # The few examples are all needed to learn from, and the old scores are not this model's.
         changes = {"calibrated_for": participant, "validation": None, "curve": tuple(loop.curve), "rounds": ()}
         save_model(learner.network.cpu(), card.model_copy(update=changes), out)

@@ -6,6 +6,7 @@ from statistics import median
 
 from kinesics_ml.errors import InputError
 from kinesics_ml.evaluation.metrics import drop_rest_labels
+from kinesics_ml.models.recipes import RECIPES
 from kinesics_ml.recordings.dataset import Dataset, Entry
 from kinesics_ml.training.settings import Settings
 
@@ -27,6 +28,8 @@ def check_trainable(dataset: Dataset, settings: Settings = Settings()) -> None: 
         raise InputError(
             f"No training recording has a label. Label at least {FEWEST_EXAMPLES} examples of each gesture."
         )
+    if RECIPES[settings.recipe].from_paper and any(entry.order for entry in entries):
+        raise InputError(f"The recipe “{settings.recipe}” needs labels with times. The default recipe does not.")
     if len(counts) > MOST_LABELS:
         raise InputError(f"There are {len(counts)} different labels, and a model learns at most {MOST_LABELS}.")
     if median(counts.values()) < FEWEST_EXAMPLES:

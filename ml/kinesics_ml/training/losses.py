@@ -20,9 +20,9 @@ SMOOTHING = 0.02
 
 # A live model may announce a gesture from this share of its length until a moment after its end. A very short
 # gesture gets longer, as only what follows tells it from a twitch.
-EARLIEST = 0.6
-GRACE = 0.15  # seconds
-SHORTEST_WAIT = 0.9  # seconds from its start
+EARLIEST = 0.55
+GRACE = 0.2  # seconds
+SHORTEST_WAIT = 1.0  # seconds from its start
 
 
 class Targets:

@@ -32,7 +32,7 @@ class Optimiser:
     def __init__(self, network: nn.Module) -> None:
         self.weights = dict(network.named_parameters())
         self.matrices: dict[torch.Size, list[str]] = defaultdict(list)
-        self.others = []
+        self.others: list[str] = []
         for name, weight in self.weights.items():
             hidden = weight.ndim == 2 and not name.startswith("heads")
             (self.matrices[weight.shape] if hidden else self.others).append(name)

@@ -14,7 +14,7 @@ from kinesics_ml.evaluation.metrics import Exam, is_trial
 from kinesics_ml.evaluation.report import NONE, Report
 from kinesics_ml.labels.event import Event, to_microseconds
 from kinesics_ml.models.card import Card
-from kinesics_ml.models.decoding import LiveDecoder, Outputs, Span, find_spans, logit, name_trial, to_event
+from kinesics_ml.models.decoding import Outputs, Span, decode_whole, logit, name_trial, start_live_decoder, to_event
 from kinesics_ml.training.clips import Clip, count_kinds
 
 SHARE = 0.15
@@ -92,8 +92,8 @@ def _cut_into_blocks(clip: Clip) -> list[Clip]:
 def decode(outputs: Outputs, card: Card) -> list[tuple[Span, float | None]]:
     """Each gesture, with the time at which a live model announces it."""
     if not card.live:
-        return [(span, None) for span in find_spans(outputs)]
-    found = LiveDecoder(len(card.labels) + 1).push(outputs)
+        return [(span, None) for span in decode_whole(outputs, card)]
+    found = start_live_decoder(card).push(outputs)
     return [(span, (row + 1) * card.inputs.step - 1 / card.inputs.rate) for row, span in found]
 
 
@@ -104,7 +104,7 @@ def examine(clip: Clip, outputs: Outputs, card: Card) -> Exam:
     first, duration = clip.offset / card.inputs.frames_per_step, (clip.offset + len(clip)) / card.inputs.rate
     predicted = tuple(
         to_event(
-            span._replace(start=span.start + first, end=span.end + first),
+            span._replace(start=span.start + first, end=span.end + first, peak=span.peak and span.peak + first),
             card,
             duration,
             None if announced is None else min(announced + first * card.inputs.step, duration),

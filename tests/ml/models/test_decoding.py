@@ -69,3 +69,12 @@ def test_beam_search_and_single_label_scores_equal_the_sum_over_all_paths(seed):
     for sequence, probability in beam_search(ctc, width=100):
         assert probability == pytest.approx(totals[sequence], rel=1e-4)
     assert np.exp(single_label_scores(ctc)) == pytest.approx([totals[()], totals[1,], totals[2,]], rel=1e-4)
+
+
+def test_live_decoding_announces_a_long_hold_without_a_spike_when_it_ends():
+    found = LiveDecoder(3).push(outputs_for([(1, 5, 30, slice(0))]))
+    assert [(row, span.kind, span.start) for row, span in found] == [(30, 1, 5)]
+
+
+def test_live_decoding_ignores_a_spike_that_the_frame_head_did_not_see():
+    assert LiveDecoder(3).push(outputs_for([(1, 5, 5, 12)])) == []

@@ -12,7 +12,7 @@ from kinesics_ml.errors import InputError
 from kinesics_ml.evaluation.evaluate import evaluate
 from kinesics_ml.models import runtime
 from kinesics_ml.models.model import Model, prepare_frames
-from kinesics_ml.models.saving import load_network
+from kinesics_ml.models.saving import load_weights
 from kinesics_ml.recordings.layouts import recognise_layout
 from kinesics_ml.recordings.simulation import (
     HAND_GESTURES,
@@ -21,6 +21,7 @@ from kinesics_ml.recordings.simulation import (
     simulate_eyewear,
     simulate_hand,
 )
+from kinesics_ml.training.methods import method_for
 
 
 def labels(events):
@@ -52,8 +53,10 @@ def test_onnx_gives_what_torch_gives_from_raw_frames_with_holes(model_and_record
     values[100:150] = values[300:320, :3] = np.nan
     recording = replace(recording, values=values)
     frames = prepare_frames(model.card.inputs.frames(recording), model.card)
+    network = method_for(model.card).build()
+    load_weights(network, model.folder)
     with torch.no_grad():
-        expected = load_network(model.card, model.folder).eval()(torch.from_numpy(frames)[None])
+        expected = network.eval()(torch.from_numpy(frames)[None])
     for found, wanted in zip(model.outputs(recording), expected, strict=True):
         assert np.isfinite(found).all()
         np.testing.assert_allclose(found, wanted[0], atol=0.02)

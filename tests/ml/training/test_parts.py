@@ -1,3 +1,6 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
@@ -9,7 +12,9 @@ from kinesics_ml.recordings.layouts import Layout
 from kinesics_ml.training.augmentation import retime
 from kinesics_ml.training.clips import Clip, Mark, count_kinds
 from kinesics_ml.training.losses import ctc_loss
+from kinesics_ml.training.mirroring import find_mirror_images, mirror
 from kinesics_ml.training.pseudo_labels import add_guesses, align_spikes
+from kinesics_ml.training.stages import judge_round
 from kinesics_ml.training.validation import divide
 
 
@@ -80,3 +85,34 @@ def test_pseudo_labels_never_overrule_a_person_and_doubt_stays_unknown():
     assert guessed.marks == (Mark(1, 5, 15), Mark(2, 45, 55))
     assert guessed.known[20:60].all()
     assert not guessed.known[65:75].any()
+
+
+@pytest.mark.parametrize(
+    ("gestures", "more_mistakes", "lower_loss", "verdict"),
+    [
+        (100, -1, False, (True, True)),
+        (100, 0, True, (True, True)),
+        (100, 0, False, (True, False)),
+        (100, 1, True, (False, False)),
+        (20, 1, False, (True, True)),
+        (20, 2, True, (False, False)),
+    ],
+)
+def test_rounds_stop_when_they_no_longer_help(gestures, more_mistakes, lower_loss, verdict):
+    best, new = (SimpleNamespace(gestures=gestures, score=0.9 - n / gestures) for n in (0, more_mistakes))
+    assert judge_round(best, new, lower_loss) == verdict
+
+
+def test_only_labels_that_swap_in_a_mirror_are_paired():
+    """Labels 1 and 2 move opposite ways. In a mirror, 3 looks like 4, but 4 still looks like itself."""
+    inputs = Inputs(layout=Layout("signals"), channels=("x",), rate=10, frames_per_step=1)
+    card = SimpleNamespace(labels="abcd", inputs=inputs)
+    clips = [replace(make_clip([kind]), frames=np.full((20, 1), kind, np.float32)) for kind in (1, 2, 3, 4)]
+
+    def predict(clip):
+        seen = {-1: 2, -2: 1, -3: 4, -4: 4}[clip.frames[0, 0]]
+        return SimpleNamespace(frame=np.log(np.eye(5)[[seen] * len(clip)] + 1e-6))
+
+    images = find_mirror_images(clips, predict, card)
+    assert images == [0, 2, 1, 3, 4]
+    assert mirror(make_clip([1, 3]), images).kinds == (2, 3)

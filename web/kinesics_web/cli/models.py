@@ -101,7 +101,7 @@ def annotate(
 
     loaded = Model.load(model)
     header = ["recording", "label", "start", "end", "nucleus", "confidence"] + ["announced"] * loaded.card.live
-    rows = []
+    rows: list[list[str | float]] = []
     for name, recording in _read_recordings(loaded, sources, split, participant):
         for event in loaded.annotate(recording):
             times = [to_seconds(time or 0) for time in (event.start_us, event.end_us, event.nucleus_us)]
@@ -122,7 +122,7 @@ def classify(
     from kinesics_ml.tables import format_csv
 
     loaded = Model.load(model)
-    rows = []
+    rows: list[list[str | float]] = []
     for name, recording in _read_recordings(loaded, sources, split, participant):
         label, confidence = loaded.classify(recording)
         rows.append([name, label, round(confidence, 4)])
