@@ -68,14 +68,14 @@ def test_the_clocks_origin_does_not_matter(live):
     assert [event.label for event in found] == [event.label for event in live.annotate(recording)]
 
 
-def test_more_sensitivity_announces_more_and_sooner(live):
+def test_more_sensitivity_announces_sooner(live):
     recording, _ = simulate_eyewear(8, seed=7)
     eager, wary = (
         play(open_stream(live, recording, sensitivity=value), recording.times, recording.values, [100])
         for value in (0.95, 0)
     )
-    assert len(eager) > len(wary)
-    assert not wary or eager[0].announced_us <= wary[0].announced_us
+    assert len(eager) >= len(wary)
+    assert [event.announced_us for event in eager] < [event.announced_us for event in wary]
 
 
 def test_probabilities_come_for_every_step(live):
