@@ -1,6 +1,7 @@
 // Everything that a person can do to a sheet's events, stretches and order.
 import { batch } from "@preact/signals";
 import { toast } from "../shell/toast";
+import { count } from "./format";
 import { duration, isShared, page } from "./page";
 import { seek } from "./playback";
 import type { Letter } from "./sheet/outbox";
@@ -23,6 +24,7 @@ import {
   source,
   stepsAfterCursor,
   stretches,
+  suggestions,
   type Timed,
   undoStack,
 } from "./state";
@@ -184,6 +186,12 @@ export function completeStretch({ start, end }: Span): void {
   };
   const replaced = touching.map(({ kind, id }) => ({ kind, id, value: null }));
   save("Marked complete", [...replaced, { kind: "stretch", id: newId(), value }]);
+  const left = suggestions.value.filter((one) => !one.value.disputes && one.value.start < end && one.value.end > start);
+  if (left.length)
+    toast(
+      `It has ${count(left.length, "undecided suggestion")}. Unless accepted, that time counts as no gesture.`,
+      "warning",
+    );
   select();
 }
 

@@ -91,6 +91,7 @@ effect(() => {
   connection.tell({ playhead: state.playhead.value, selected, span: span ? [span.start, span.end] : null });
 });
 effect(() => state.source.prepare(state.playhead.value));
+addEventListener("focus", () => connection.sync()); // labels may have been added or renamed in another tab
 addEventListener("beforeunload", (event) => {
   if (sheet.unsaved.value.length && connection.state.value !== "open") event.preventDefault();
 });

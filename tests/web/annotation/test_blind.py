@@ -113,6 +113,7 @@ def test_taking_work_back_spares_what_was_started(pair, api, dataset, labels):
     pair[0].draw(labels["wave"], 1, 2)
     taken = [api.delete(f"/api/datasets/{dataset.pk}/blind/{one.client.user.pk}/").json()["count"] for one in pair]
     assert taken == [0, 1]
+    assert api.delete(f"/api/datasets/{dataset.pk}/blind/{10**30}/").json() == {"count": 0}
 
 
 def test_agreement_is_reported_and_the_rest_is_settled(pair, api, dataset, recording, labels):

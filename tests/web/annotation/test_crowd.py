@@ -7,6 +7,7 @@ from django.http import Http404
 from django.test import Client
 from django.utils import timezone
 
+from kinesics_ml.errors import InputError
 from kinesics_web.annotation import blind, edits
 from kinesics_web.annotation.labels import Labels, settled_labels, store_labels
 from kinesics_web.annotation.models import CrowdAnnotator, Sheet
@@ -134,12 +135,20 @@ def test_work_that_fails_on_gold_is_left_out_and_given_to_someone_else(campaign,
     assert [event.label for event in settled_labels(dataset.recordings.all())[recording.pk].events] == ["wave"]
 
 
-def test_the_quota_holds_and_a_dropouts_place_is_given_away(start_campaign):
+def test_the_quota_holds_and_a_dropouts_place_is_given_away(start_campaign, api, dataset):
     campaign = start_campaign(practice=None, gold=[], per_recording=1).json()
     Worker(campaign, "gone")
     assert Worker(campaign, "w1").page.status_code == 400
     CrowdAnnotator.objects.update(seen_at=timezone.now() - timedelta(hours=2))
     assert Worker(campaign, "w1").sheet.purpose == "blind"
+    assert api.get(f"/api/datasets/{dataset.pk}/recordings/").json()["results"][0]["progress"] == "new"
+
+
+def test_what_a_stranger_can_store_is_bounded(campaign, labels):
+    sheet = Worker(campaign, "w1").sheet
+    changes = [{"kind": "event", "value": {"label": labels["wave"], "start": 1, "end": 2}}] * 5
+    with pytest.raises(InputError, match="up to 4 events"):
+        edits.save_edit(sheet, sheet.author, NewEdit(changes=changes))
 
 
 def test_an_editor_can_overrule_gold_and_erase_a_person(campaign, api, member, dataset, labels):

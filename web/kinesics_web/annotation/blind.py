@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Count, F, QuerySet
 
 from kinesics_ml.errors import InputError
 from kinesics_ml.labels.consensus import SAME_EDGES, Proposal, overlap, propose_consensus
@@ -17,12 +17,10 @@ from kinesics_web.annotation import edits
 from kinesics_web.annotation.items import Change, read_items, tidy, values_of
 from kinesics_web.annotation.labels import ensure_labels, read_labels, to_event, to_value
 from kinesics_web.annotation.models import Purpose, Sheet, Stage
-from kinesics_web.annotation.sheets import lock_shared_sheets, withheld_from
+from kinesics_web.annotation.sheets import TRUSTED, lock_shared_sheets, withheld_from
 from kinesics_web.annotation.values import new_key
 from kinesics_web.datasets.models import Dataset, Recording
 from kinesics_web.projects.models import Role
-
-TRUSTED = Q(crowd=None) | Q(crowd__verdict=True) | Q(crowd__verdict=None, crowd__passes=True)
 
 
 def blind_sheets(dataset: Dataset) -> QuerySet[Sheet]:
@@ -80,7 +78,12 @@ def assign(dataset: Dataset, recordings: Sequence[int], annotators: Collection[U
 
 def withdraw(dataset: Dataset, annotator: int) -> int:
     """Take back the recordings that someone has not started."""
-    return blind_sheets(dataset).filter(annotator=annotator, revision=0).delete()[1].get(Sheet._meta.label, 0)
+    return (
+        blind_sheets(dataset)
+        .filter(annotator__in=User.objects.filter(pk=annotator), revision=0)
+        .delete()[1]
+        .get(Sheet._meta.label, 0)
+    )
 
 
 @transaction.atomic

@@ -15,10 +15,10 @@ from django.utils import timezone
 
 from kinesics_ml.errors import InputError
 from kinesics_ml.labels.consensus import Agreement, compare
-from kinesics_web.annotation.blind import TRUSTED
 from kinesics_web.annotation.items import in_batches
 from kinesics_web.annotation.labels import read_labels, settled_labels
 from kinesics_web.annotation.models import Campaign, CrowdAnnotator, Purpose, Sheet, Stage
+from kinesics_web.annotation.sheets import TRUSTED
 from kinesics_web.datasets.models import Dataset, Recording
 from kinesics_web.projects.access import outside_trash
 from kinesics_web.studies.recruiting import Arrival, Exit, Recruiting

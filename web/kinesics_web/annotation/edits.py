@@ -15,6 +15,7 @@ from kinesics_web.datasets.models import Label, Recording
 from kinesics_web.shell.sockets import announce
 
 PROVENANCE = ("author", "origin", "model", "confidence", "threshold")
+CROWD_EDITS, CROWD_CHANGES = 20_000, 4  # anyone with the link can write, so what they can store is bounded
 
 
 class ConflictError(InputError):
@@ -62,6 +63,8 @@ def save_edit(sheet: Sheet, author: str, edit: NewEdit) -> Edit:
         raise InputError("An edit can change each thing only once.")
     if not sheet.is_shared and any(kind != "event" for kind, _ in keys):
         raise InputError("Blind work holds only events. Handing it in marks it complete.")
+    if sheet.crowd_id and (len(keys) > CROWD_CHANGES or locked.revision >= CROWD_EDITS):
+        raise InputError(f"A task takes up to {CROWD_EDITS:,} edits, each of up to {CROWD_CHANGES} events.")
     held = read_items([sheet.pk], {kind for kind, _ in keys}, [key for _, key in keys])[sheet.pk]
     deleted = (
         {old["id"]: old["before"] for old in known[edit.reverts].changes if old["kind"] == "event"} if known else {}

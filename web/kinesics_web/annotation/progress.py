@@ -22,7 +22,7 @@ from django.db.models.functions import Coalesce, Greatest
 
 from kinesics_ml.labels.event import to_seconds
 from kinesics_web.annotation.models import Event, Purpose, Sheet, Stage, Step
-from kinesics_web.annotation.sheets import withheld_from
+from kinesics_web.annotation.sheets import unsettled_sheets, withheld_from
 from kinesics_web.datasets.models import Dataset, Label, Recording
 
 
@@ -41,7 +41,7 @@ def with_progress(recordings: QuerySet[Recording], user: Any) -> QuerySet[Any]:
     def count(field: str, zero: float = 0) -> Coalesce:
         return Coalesce(f"own__{field}", f"shared__{field}", Value(zero), output_field=Sheet._meta.get_field(field))
 
-    unsettled = Sheet.objects.filter(recording=OuterRef("pk"), purpose=Purpose.BLIND).exclude(stage=Stage.SETTLED)
+    unsettled = unsettled_sheets().filter(recording=OuterRef("pk"))
     return (
         recordings.annotate(
             shared=FilteredRelation("sheets", condition=Q(sheets__purpose=Purpose.SHARED)),

@@ -19,6 +19,13 @@ from kinesics_web.projects import access
 from kinesics_web.projects.models import Membership, Role
 
 EDITORS = [Role.EDITOR, Role.OWNER]
+TRUSTED = Q(crowd=None) | Q(crowd__verdict=True) | Q(crowd__verdict=None, crowd__passes=True)
+
+
+def unsettled_sheets() -> QuerySet[Sheet]:
+    """The blind work that a recording waits for. What a crowd annotator left open, or failed at, holds nothing up."""
+    waiting = Q(stage=Stage.HANDED_IN) | Q(stage=Stage.OPEN, crowd=None)
+    return Sheet.objects.filter(TRUSTED, waiting, purpose=Purpose.BLIND)
 
 
 def withheld_from(user: Any) -> QuerySet[Any]:

@@ -38,7 +38,7 @@ class SheetSocket(GuardedSocket):
     sheet: Sheet
     author: str
     may_write: bool
-    may_answer = True
+    is_closing = False
 
     def authorise(self, user: Any, **route: Any) -> None:
         self.sheet = sheets.fetch_sheet(user, route["pk"])
@@ -53,6 +53,15 @@ class SheetSocket(GuardedSocket):
         self.pulse.cancel()
         await self._tell_others({"type": "left"})
 
+    async def close(self, code: int | None = None, reason: str | None = None) -> None:
+        if not self.is_closing:
+            self.is_closing = True
+            await super().close(code, reason)
+
+    async def send_json(self, content: Any, close: bool = False) -> None:
+        if not self.is_closing:
+            await super().send_json(content)
+
     async def receive_json(self, content: dict[str, Any], **kwargs: Any) -> None:
         try:
             if reply := await self._answer(content):
@@ -61,12 +70,11 @@ class SheetSocket(GuardedSocket):
             await self.send_json({"type": "refused", "id": content.get("id"), "reason": str(error)})
         except (DatabaseError, InterfaceError, Http404):
             # The edits that wait behind this one may build on it. The client sends them all again when it is back.
-            self.may_answer = False
             await self.close(1013)
 
     async def _answer(self, content: dict[str, Any]) -> dict[str, Any] | None:
         kind = content.get("type")
-        if not self.may_answer:
+        if self.is_closing:
             return None
         if kind == "sync":
             return {"type": "sheet", "sheet": await _query(edits.describe_sheet, self.sheet)}

@@ -17,7 +17,7 @@ from kinesics_web.annotation import blind, progress, sheets
 from kinesics_web.annotation.agreement import report_agreement
 from kinesics_web.annotation.forms import AssignmentForm
 from kinesics_web.annotation.labels import settled_labels
-from kinesics_web.annotation.models import Purpose, Sheet, Stage
+from kinesics_web.annotation.models import Sheet, Stage
 from kinesics_web.annotation.workspace import describe_workspace
 from kinesics_web.datasets.models import Dataset, Recording
 from kinesics_web.projects import access
@@ -42,7 +42,7 @@ def _render_workspace(
         }
     rights = {"may_write": sheets.may_write(request.user, sheet), "may_edit": sheet.can_edit}
     data = describe_workspace(sheet, mode, request.user.username, urls, lanes=lanes, **rights)
-    unsettled = recording.sheets.filter(purpose=Purpose.BLIND).exclude(stage=Stage.SETTLED)
+    unsettled = sheets.unsettled_sheets().filter(recording=recording)
     context = {"data": data, "sheet": sheet, "recording": recording, "dataset": dataset, "project": dataset.project}
     if sheet.is_shared:
         context["blind"] = unsettled.aggregate(all=Count("pk"), open=Count("pk", filter=Q(stage=Stage.OPEN)))

@@ -14,6 +14,7 @@ import { LabelName } from "./parts";
 
 const ROW = 28; // pixels, as in workspace.css
 const AROUND = 40;
+const WHEN = { month: "short", day: "numeric", hour: "numeric", minute: "2-digit", timeZoneName: "short" } as const;
 
 const gestures = computed(() => [...events.value, ...suggestions.value].sort((a, b) => a.value.start - b.value.start));
 const firstRow = signal(0);
@@ -87,7 +88,7 @@ function HistoryEntry({ edit }: { edit: SavedEdit }) {
   const canRevert =
     changes.some((one) => one.after) && changes.every((one) => isSame(items.get(keyOf(one))?.value, one.after));
   const canRestore = !canRevert && changes.some((one) => !one.after && !items.has(keyOf(one)));
-  const when = new Date(edit.made_at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+  const when = new Date(edit.made_at).toLocaleString(undefined, WHEN);
   return (
     <li>
       <div>

@@ -1,7 +1,9 @@
+import { signal, useSignalEffect } from "@preact/signals";
+import { ApiError, api } from "../../shell/api";
 import { labelToken } from "../../shell/theme";
 import { finishing } from "../commands";
 import { count } from "../format";
-import { page } from "../page";
+import { isMember, page } from "../page";
 import { goTo } from "../playback";
 import { connection, isComplete, mayWrite, outbox, range, sheet } from "../state";
 import { colourOfPerson } from "../timeline/layout";
@@ -27,17 +29,36 @@ function People() {
   );
 }
 
+/** A browser cannot tell a socket that was refused from a network that is down, so the API is asked which it is. */
+const refusal = signal("");
+
+async function findRefusal(): Promise<void> {
+  const status = await api("GET", `/api/sheets/${sheet.id}/edits/?limit=1`).catch(
+    (error) => error instanceof ApiError && error.status,
+  );
+  refusal.value =
+    status === 401 ? "Signed out: reload to sign in" : status === 404 ? "No longer open to you: reload" : "";
+}
+
 function describeSaving(): [look: string, text: string] {
   const [state, unsaved] = [connection.state.value, sheet.unsaved.value.length];
   const kept = `${count(unsaved, "edit")} ${outbox.isDurable ? "kept on this device" : "lost if this tab is closed"}`;
-  if (state === "revoked") return ["bad", unsaved ? `No longer open to you · ${kept}` : "No longer open to you"];
-  if (state === "offline") return ["warn", unsaved ? `Offline · ${kept}` : "Offline"];
+  if (state === "revoked" || state === "offline") {
+    const cause = refusal.value || (state === "offline" ? "Offline" : "No longer open to you");
+    return [cause === "Offline" ? "warn" : "bad", unsaved ? `${cause} · ${kept}` : cause];
+  }
   if (sheet.conflicts.value.length) return ["bad", `${count(sheet.conflicts.value.length, "edit")} not saved`];
   if (state === "connecting") return ["", "Connecting…"];
   return ["", unsaved ? "Saving…" : mayWrite.value ? "Saved" : "Read only"];
 }
 
 function Saving() {
+  useSignalEffect(() => {
+    refusal.value = "";
+    if (!isMember || !["offline", "revoked"].includes(connection.state.value)) return;
+    const timer = setInterval(findRefusal, 3000);
+    return () => clearInterval(timer);
+  });
   const [look, text] = describeSaving();
   return (
     <span id="saving" class={look ? `badge ${look}` : "help"} role={look ? "alert" : undefined}>
