@@ -16,6 +16,7 @@ import time
 from collections import Counter, defaultdict
 from statistics import median, quantiles
 from typing import Any
+from urllib.parse import urljoin
 
 import httpx
 
@@ -42,10 +43,13 @@ class Crowd:
 
     async def take_part(self, number: int, due: float) -> None:
         chance, query = random.Random(number), f"?PROLIFIC_PID={number:024x}"
+        # It is plain HTTP, and loading the certificates 500 times would stall this process.
         async with httpx.AsyncClient(timeout=60, verify=False, limits=httpx.Limits(keepalive_expiry=60)) as http:
             try:
                 await asyncio.sleep(due - time.monotonic())
                 await self.call("open the link", http, self.link + query)
+                for name in ("survey.css", "survey.js"):
+                    await self.call("script, styles", http, urljoin(self.link, f"/static/{name}"))
                 screen = (await self.call("consent", http, f"{self.link}start/{query}", {"consents": True})).json()
                 while screen["page"]["kind"] != "end" and screen["turn"] < self.pages:
                     due += self.pause  # by the clock, so that a slow server does not lighten its own load

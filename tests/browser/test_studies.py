@@ -114,7 +114,8 @@ def test_a_study_is_built_beside_its_preview_and_then_edited_while_it_runs(site,
 
 
 def test_the_keyboard_alone_is_enough_and_the_focus_follows_pages_and_nudges(site, visit):
-    path, link = make_study(site, max_proposals=2)
+    referents = [{"name": "Confirm", "media": "builtin:light-on", "alt": "A lamp"}, {"name": "Cancel"}]
+    path, link = make_study(site, max_proposals=2, referents=referents)
     page = visit(link, color_scheme="dark")
     title(page).to_be_visible()
 
@@ -125,6 +126,7 @@ def test_the_keyboard_alone_is_enough_and_the_focus_follows_pages_and_nudges(sit
     press("Tab", "Enter")
     title(page).to_have_text("Confirm")
     title(page).to_be_focused()
+    expect(page.get_by_role("img", name="A lamp")).to_have_js_property("naturalWidth", 480)
     press("Tab", *"good", "Control+Enter")
     expect(page.locator("textarea")).to_have_accessible_description(re.compile("does not read like a gesture"))
     expect(page.locator("textarea")).to_be_focused()

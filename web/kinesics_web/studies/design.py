@@ -48,7 +48,7 @@ class Part(BaseModel):
 class Shown(Part):
     description: Line = ""
     media: MediaName = ""
-    alt: Line = Field("", description="What the picture or video shows, for people who cannot see it.")
+    alt: Line = Field(default="", description="What the picture or video shows, for people who cannot see it.")
 
     @model_validator(mode="after")
     def _check_alt(self) -> Self:
@@ -58,12 +58,12 @@ class Shown(Part):
 
 
 class DesignReferent(Shown):
-    id: int | None = Field(None, description="Set by the server. Send it back when you edit the referent.")
+    id: int | None = Field(default=None, description="Set by the server. Send it back when you edit the referent.")
     name: Name
     category: Tag = ""
     pair: Tag = ""
     action: Literal["", "starting", "ending"] = ""
-    proposals: int | None = Field(None, ge=1, le=MAX_PROPOSALS, description="Exactly this many, for this one.")
+    proposals: int | None = Field(default=None, ge=1, le=MAX_PROPOSALS, description="Exactly this many, for this one.")
 
     @property
     def meaning(self) -> tuple[str, ...]:
@@ -78,13 +78,13 @@ class DesignGesture(Shown):
 class Column(Part):
     name: Name
     question: Wording
-    column: Line = Field("", description="Set by the server: the name under which the answers are stored.")
+    column: Line = Field(default="", description="Set by the server: the name under which the answers are stored.")
 
 
 class DesignRating(Column):
     low: Tag = "Strongly disagree"
     high: Tag = "Strongly agree"
-    points: int = Field(7, ge=2, le=11)
+    points: int = Field(default=7, ge=2, le=11)
 
     @property
     def scale(self) -> tuple[object, ...]:
@@ -97,9 +97,11 @@ class DesignRating(Column):
 
 class DesignQuestion(Column):
     takes: Literal["text", "number", "one", "several"] = "text"
-    options: list[Name] = Field([], max_length=MAX_OPTIONS)
+    options: list[Name] = Field(default=[], max_length=MAX_OPTIONS)
     required: bool = True
-    screens_out: list[Name] = Field([], max_length=MAX_OPTIONS, description="Options that end the study for a person.")
+    screens_out: list[Name] = Field(
+        default=[], max_length=MAX_OPTIONS, description="Options that end the study for a person."
+    )
 
     @model_validator(mode="after")
     def _check_options(self) -> Self:
@@ -145,30 +147,36 @@ class Design(Part):
 
     format: Literal[1] = 1
     title: Name = Field(description="What participants see. They never see the study's own name.")
-    language: str = Field("en", pattern=r"^[a-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}$")
+    language: str = Field(default="en", pattern=r"^[a-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}$")
     consent: Annotated[Markdown, _Required]
     clips: bool = False
     clip_consent: Wording = "I also agree to film short clips of my gestures. Only the research team will see them."
-    opening: list[DesignQuestion] = Field([], max_length=50)
+    opening: list[DesignQuestion] = Field(default=[], max_length=50)
     briefing: Markdown = ""
     reference: Markdown = ""
-    quiz: list[DesignQuizItem] = Field([], max_length=20)
-    quiz_tries: int = Field(2, ge=1, le=10)
+    quiz: list[DesignQuizItem] = Field(default=[], max_length=20)
+    quiz_tries: int = Field(default=2, ge=1, le=10)
     referents: list[DesignReferent] = Field(min_length=1, max_length=MAX_REFERENTS)
-    gestures: list[DesignGesture] = Field([], max_length=MAX_REFERENTS, description="Only in identification studies.")
+    gestures: list[DesignGesture] = Field(
+        default=[], max_length=MAX_REFERENTS, description="Only in identification studies."
+    )
     order: Literal["fixed", "random", "latin"] = "latin"
     pairs_together: bool = False
     prompt: Wording = "Which gesture would you make for this?"
     hint: Line = ""
     expects: Literal["face", "movement", "anything"] = "movement"
-    min_proposals: int = Field(1, ge=1, le=MAX_PROPOSALS)
-    max_proposals: int = Field(1, ge=1, le=MAX_PROPOSALS)
-    ratings: list[DesignRating] = Field([], max_length=10)
-    checks: list[DesignCheck] = Field([], max_length=20)
-    allowed_misses: int | None = Field(None, ge=0, le=20, description="Null: a missed check only flags the person.")
-    closing: list[DesignQuestion] = Field([], max_length=50)
+    min_proposals: int = Field(default=1, ge=1, le=MAX_PROPOSALS)
+    max_proposals: int = Field(default=1, ge=1, le=MAX_PROPOSALS)
+    ratings: list[DesignRating] = Field(default=[], max_length=10)
+    checks: list[DesignCheck] = Field(default=[], max_length=20)
+    allowed_misses: int | None = Field(
+        default=None, ge=0, le=20, description="Null: a missed check only flags the person."
+    )
+    closing: list[DesignQuestion] = Field(default=[], max_length=50)
     debriefing: Markdown = ""
-    words: dict[Tag, Wording] = Field({}, max_length=len(WORDS), description="Replacements for buttons and messages.")
+    words: dict[Tag, Wording] = Field(
+        default={}, max_length=len(WORDS), description="Replacements for buttons and messages."
+    )
 
     @field_validator("format", mode="before")
     @classmethod

@@ -1,6 +1,7 @@
 """The pictures and videos of designs, and what a file really is."""
 
 import hashlib
+from base64 import b64encode
 from collections.abc import Collection
 from functools import cache
 from pathlib import Path
@@ -10,7 +11,6 @@ import filetype
 from django.core.files import File
 from django.db import IntegrityError, transaction
 from django.db.models import Sum
-from django.templatetags.static import static
 
 from kinesics_ml.errors import InputError
 from kinesics_web.studies.models import Media, Study
@@ -56,13 +56,13 @@ def store_media(study: Study, file: "File[Any]") -> Media:
 
 
 def require_present(study: Study, names: Collection[str]) -> None:
-    if missing := sorted(set(names) - _list_builtin() - set(study.media.values_list("name", flat=True))):
+    if missing := sorted(set(names) - _load_builtin().keys() - set(study.media.values_list("name", flat=True))):
         raise InputError(f"The design shows {missing[0]}, which this study does not have. Upload it again.")
 
 
 def find_url(study: Study, name: str) -> str:
     if name.startswith(BUILTIN):
-        return static(f"studies/{name.removeprefix(BUILTIN)}.svg")
+        return _load_builtin().get(name, "")
     return f"{study.public_path}media/{name}" if name else ""
 
 
@@ -71,5 +71,7 @@ def is_video(name: str) -> bool:
 
 
 @cache
-def _list_builtin() -> set[str]:
-    return {BUILTIN + path.stem for path in (Path(__file__).parents[1] / "static/studies").glob("*.svg")}
+def _load_builtin() -> dict[str, str]:
+    """Our own pictures are a kilobyte or two, so they travel inside the page and save a phone a round trip."""
+    paths = (Path(__file__).parents[1] / "static/studies").glob("*.svg")
+    return {BUILTIN + path.stem: f"data:image/svg+xml;base64,{b64encode(path.read_bytes()).decode()}" for path in paths}

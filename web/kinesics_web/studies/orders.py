@@ -30,7 +30,7 @@ def list_blocks(design: Design) -> list[list[int]]:
 
 def name_square(design: Design) -> str:
     """The same for versions whose rows mean the same orders."""
-    items = [gesture.description for gesture in design.gestures] or [referent.id for referent in design.referents]
+    items = [each.description for each in design.gestures] or [str(referent.id) for referent in design.referents]
     return hashlib.sha256(repr((items, list_blocks(design))).encode()).hexdigest()[:16]
 
 

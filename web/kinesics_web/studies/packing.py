@@ -29,8 +29,8 @@ class StudyFile(BaseModel):
 
     design: Design
     name: Line = ""
-    quota: int | None = Field(None, ge=1, le=100_000)
-    lapse_minutes: int = Field(30, ge=5, le=10_080)
+    quota: int | None = Field(default=None, ge=1, le=100_000)
+    lapse_minutes: int = Field(default=30, ge=5, le=10_080)
 
 
 def pack_study(study: Study) -> bytes:

@@ -26,12 +26,12 @@ class PreviewCall(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
-    design: Design | None = Field(None, description="Null for the saved design.")
-    version: int | None = Field(None, ge=1, le=10**6, description="An earlier saved design.")
+    design: Design | None = Field(default=None, description="Null for the saved design.")
+    version: int | None = Field(default=None, ge=1, le=10**6, description="An earlier saved design.")
     section: Section = "consent"
-    item: int = Field(0, ge=0)
-    ticket: str = Field("", max_length=1000)
-    value: SurveyValue | None = Field(None, description="Null skips the page.")
+    item: int = Field(default=0, ge=0)
+    ticket: str = Field(default="", max_length=1000)
+    value: SurveyValue | None = Field(default=None, description="Null skips the page.")
     consents: bool = True
     clips: bool = False
 

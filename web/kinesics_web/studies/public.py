@@ -1,5 +1,6 @@
 """The public link of a study: its page, and the calls that the page makes. None of them needs an account."""
 
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from django.conf import settings
@@ -37,9 +38,11 @@ class SurveyStart(BaseModel):
 
     ticket: Line = ""
     consents: bool
-    terms: Line = Field("", description="From the consent page. If its text has changed since, it is shown again.")
-    clips: bool = Field(False, description="The separate consent to camera clips.")
-    worker_id: Line = Field("", description="Only where the link's own query string lacks the id.")
+    terms: Line = Field(
+        default="", description="From the consent page. If its text has changed since, it is shown again."
+    )
+    clips: bool = Field(default=False, description="The separate consent to camera clips.")
+    worker_id: Line = Field(default="", description="Only where the link's own query string lacks the id.")
 
 
 class SurveyAnswer(BaseModel):
@@ -47,7 +50,9 @@ class SurveyAnswer(BaseModel):
 
     ticket: Line
     turn: int = Field(ge=0, le=10**6)
-    nonce: str = Field("", pattern=r"^[A-Za-z0-9_-]{0,64}$", description="Random, and the same when you send again.")
+    nonce: str = Field(
+        default="", pattern=r"^[A-Za-z0-9_-]{0,64}$", description="Random, and the same when you send again."
+    )
     value: SurveyValue = SurveyValue()
 
 
@@ -73,10 +78,10 @@ def _find_study(slug: str) -> Study:
 
 def _find_participant(slug: str, ticket: str) -> Participant:
     uid = taking_part.read_ticket(slug, ticket)
-    try:  # the ticket is signed for this study, so its uid is enough
-        return access.outside_trash(Participant).select_related("study").get(uid=uid)
-    except Participant.DoesNotExist:
-        raise PermissionDenied("This study does not know you any more. Please open its link again.") from None
+    if uid:  # the ticket is signed for this study, so its uid is enough
+        with suppress(Participant.DoesNotExist):
+            return access.outside_trash(Participant).select_related("study").get(uid=uid)
+    raise PermissionDenied("This study does not know you any more. Please open its link again.")
 
 
 def _remember(response: HttpResponseBase, slug: str, screen: SurveyScreen) -> None:

@@ -69,11 +69,11 @@ class Recruiting(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True, title="Recruiting")
 
     service: ServiceName = "open"
-    parameter: str = Field("worker_id", pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,39}$")
-    completed: str = Field("", max_length=1000)
-    no_consent: str = Field("", max_length=1000)
-    screened_out: str = Field("", max_length=1000)
-    failed_check: str = Field("", max_length=1000)
+    parameter: str = Field(default="worker_id", pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,39}$")
+    completed: str = Field(default="", max_length=1000)
+    no_consent: str = Field(default="", max_length=1000)
+    screened_out: str = Field(default="", max_length=1000)
+    failed_check: str = Field(default="", max_length=1000)
 
     @model_validator(mode="after")
     def _check_exits(self) -> Self:

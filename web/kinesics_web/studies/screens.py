@@ -23,7 +23,7 @@ class SurveyNudge(BaseModel):
 
 class SurveyScreen(BaseModel):
     ticket: str = Field(description="Stands for the person. Send it with every call, and keep it private.")
-    turn: int = Field(-1, description="Send it with the answer. It is -1 before the start.")
+    turn: int = Field(default=-1, description="Send it with the answer. It is -1 before the start.")
     title: str
     language: str
     words: dict[str, str]
@@ -32,8 +32,10 @@ class SurveyScreen(BaseModel):
     page: dict[str, Any] = Field(
         description="Its `kind` is consent, text, quiz, question, referent, gesture, end or unavailable."
     )
-    nudge: SurveyNudge | None = Field(None, description="The answer was not stored, for this reason.")
-    superseded: bool = Field(False, description="The page had been answered from elsewhere, and that answer stands.")
+    nudge: SurveyNudge | None = Field(default=None, description="The answer was not stored, for this reason.")
+    superseded: bool = Field(
+        default=False, description="The page had been answered from elsewhere, and that answer stands."
+    )
 
 
 @lru_cache(maxsize=256)

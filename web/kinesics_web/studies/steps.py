@@ -28,7 +28,9 @@ class SurveyProposal(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     text: Typed = ""
-    ratings: list[int | None] = Field([], max_length=10, description="From 1, in the order of the page's ratings.")
+    ratings: list[int | None] = Field(
+        default=[], max_length=10, description="From 1, in the order of the page's ratings."
+    )
 
 
 class SurveyValue(BaseModel):
@@ -37,10 +39,10 @@ class SurveyValue(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     text: Typed = ""
-    choices: list[int | None] = Field([], max_length=MAX_OPTIONS, description="Options by their place, from 0.")
-    proposals: list[SurveyProposal] = Field([], max_length=MAX_PROPOSALS)
-    insists: bool = Field(False, description="Keep the proposals as they are, in spite of a nudge.")
-    pasted: int = Field(0, ge=0, le=10**9, description="How many characters were pasted.")
+    choices: list[int | None] = Field(default=[], max_length=MAX_OPTIONS, description="Options by their place, from 0.")
+    proposals: list[SurveyProposal] = Field(default=[], max_length=MAX_PROPOSALS)
+    insists: bool = Field(default=False, description="Keep the proposals as they are, in spite of a nudge.")
+    pasted: int = Field(default=0, ge=0, le=10**9, description="How many characters were pasted.")
     uses_tool: bool = False
 
 

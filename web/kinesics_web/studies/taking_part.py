@@ -60,7 +60,7 @@ def arrive(study: Study, ticket: str, query: Mapping[str, Any]) -> SurveyScreen:
     if participant := _find_participant(study, uid, arrival):
         return show(participant)
     # The ticket comes before the start, so that a start that is sent twice still makes one participant.
-    ticket = make_ticket(study.slug, uid if uid and not _is_spent(uid) else uuid4())
+    ticket = make_ticket(study.slug, _pick_uid(uid, arrival))
     design = current_design(study)
     if reason := _find_obstacle(study):
         page = {"kind": "unavailable", "reason": reason}
@@ -92,7 +92,7 @@ def start(
         if not (participant or lacks_id or _find_obstacle(study)):
             version = current_version(study)
             if terms in ("", screens.name_terms(load_design(version.pk))):
-                participant = _enrol(study, version, uid if uid and not _is_spent(uid) else uuid4(), arrival, clips)
+                participant = _enrol(study, version, _pick_uid(uid, arrival), arrival, clips)
     if participant:
         return show(participant)
     screen = arrive(study, ticket, query)
@@ -195,8 +195,9 @@ def _find_participant(study: Study, uid: UUID | None, arrival: Arrival | None) -
     return participants.filter(uid=uid).first() if uid else None
 
 
-def _is_spent(uid: UUID) -> bool:
-    return Participant.objects.filter(uid=uid).exists() or Erasure.objects.filter(uid=uid).exists()
+def _pick_uid(uid: UUID | None, arrival: Arrival | None) -> UUID:
+    """For a newcomer. Where they bring an id, the browser's ticket may be someone else's."""
+    return uid if uid and not arrival and not Erasure.objects.filter(uid=uid).exists() else uuid4()
 
 
 def _find_obstacle(study: Study) -> str:

@@ -78,7 +78,9 @@ class DesignChange(BaseModel):
 
     design: Design
     revision: int = Field(description="As you read it. The save is refused if someone has saved since.")
-    corrects: bool = Field(False, description="The edits only correct wording, so old and new answers stay together.")
+    corrects: bool = Field(
+        default=False, description="The edits only correct wording, so old and new answers stay together."
+    )
 
 
 def describe_version(study: Study, version: Version) -> SavedDesign:
