@@ -1,4 +1,7 @@
-"""Live streams under load: `python -m benchmarks.live`, or on Redis `python -m tests.cluster python -m benchmarks.live`.
+"""Live streams under load.
+
+    python -m benchmarks.live                            embedded
+    python -m tests.cluster python -m benchmarks.live    on PostgreSQL and Redis
 
 It starts a site on loopback. Each simulated device sends 20 channels at 100 Hz and has a viewer. Latency runs from the
 moment a batch is due to be sent to the moment its viewer has the prediction, so a late sender counts against us.

@@ -10,11 +10,14 @@ COMMANDS = {"smile": "Turn on a light", "frown": "Turn off a light"}
 
 # A camera that is lit while the wearer is told to act.
 CAMERA = """() => { navigator.mediaDevices.getUserMedia = async () => {
-    const canvas = Object.assign(document.createElement("canvas"), {width: 64, height: 64});
+    const canvas = Object.assign(document.createElement("canvas"), {width: 320, height: 240});
     const pen = canvas.getContext("2d");
     setInterval(() => {
-        pen.fillStyle = document.querySelector(".prompt.acting") ? "white" : "black";
-        pen.fillRect(0, 0, 64, 64);
+        const light = document.querySelector(".prompt.acting") ? 70 : 0;
+        for (let x = 0; x < 320; x += 5) {
+            pen.fillStyle = `hsl(0 0% ${light + 30 * Math.random()}%)`;
+            pen.fillRect(x, 0, 5, 240);
+        }
     }, 40);
     return canvas.captureStream();
 } }"""

@@ -45,6 +45,6 @@ def test_what_is_no_message_is_refused(text):
 
 def test_null_and_impossible_values_are_missing():
     batch = read_message('{"type":"samples","seq":0,"times":[0],"values":[[1,null,NaN,1e300]]}')
-    np.testing.assert_array_equal(batch.as_arrays(4)[1], [[1, np.nan, np.nan, np.nan]])
+    np.testing.assert_array_equal(batch.as_array(4), [[1, np.nan, np.nan, np.nan]])
     with pytest.raises(InputError, match="has 4 values, and the hello announced 5"):
-        batch.as_arrays(5)
+        batch.as_array(5)

@@ -1,10 +1,13 @@
 """The sockets that devices stream into (docs/device-protocol.md)."""
 
 import asyncio
+import gc
 import logging
+import sys
 import time
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Any
 from urllib.parse import parse_qs
 
@@ -31,6 +34,14 @@ SIMULATED_BATCH = 0.05
 
 logger = logging.getLogger(__name__)
 _inference = ThreadPoolExecutor(2, "live-inference")
+
+
+@cache
+def _shorten_pauses() -> None:
+    """Once the first model has brought in its libraries."""
+    sys.setswitchinterval(0.001)  # a batch changes threads several times, and by default may wait 5 ms each time
+    gc.collect()
+    gc.freeze()  # a full collection would walk through all that was imported, while every stream waits
 
 
 class DeviceSocket(BufferedSocket):
@@ -194,6 +205,7 @@ class DeviceSocket(BufferedSocket):
                 reason = error if isinstance(error, InputError) else "Its file cannot be read."
                 claim.problem = f"The model cannot run on this stream. {reason}"
             devices.note_change(claim.device_id)
+            _shorten_pauses()
 
         await database_sync_to_async(load, thread_sensitive=False)()
         self._loading = None

@@ -42,14 +42,14 @@ class Samples(BaseModel):
     times: list[Seconds] = Field(max_length=MAX_BATCH_SAMPLES)
     values: list[list[float | None]] = Field(max_length=MAX_BATCH_SAMPLES)
 
-    def as_arrays(self, width: int) -> tuple[NDArray[np.float64], NDArray[np.float32]]:
+    def as_array(self, width: int) -> NDArray[np.float32]:
         if len(self.times) != len(self.values):
             raise InputError(f"A batch has {len(self.times)} times for {len(self.values)} samples.")
         if wrong := set(map(len, self.values)) - {width}:
             raise InputError(f"A sample has {min(wrong)} values, and the hello announced {width} channels.")
         values = np.array(self.values, np.float64).reshape(-1, width)
         values[np.abs(values) > np.finfo(np.float32).max] = np.nan
-        return np.array(self.times), values.astype(np.float32)
+        return values.astype(np.float32)
 
 
 class Pong(BaseModel):

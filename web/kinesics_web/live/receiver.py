@@ -115,7 +115,7 @@ class Receiver:
             except InputError as error:
                 output.refusal = str(error)
             if batches := [batch for batch in batches if len(batch[0])]:
-                elapsed, values = (np.concatenate(parts) for parts in zip(*batches, strict=True))
+                elapsed, values = map(np.concatenate, zip(*batches, strict=True)) if batches[1:] else batches[0]
                 updates += self._recognise(elapsed, values)
                 output.frame = self._draw(elapsed, values, updates)
                 self._delays.append(self.timeline.delay + time.time() - arrived)
@@ -147,8 +147,9 @@ class Receiver:
         self._origin = None
 
     def _add(self, batch: Samples, now: float) -> tuple[NDArray[np.float64], NDArray[np.float32]]:
-        stamps, values = batch.as_arrays(len(self.stream.channels))
-        elapsed = self.timeline.place(batch.seq, stamps, self.stream.rate, now, by_arrival=self._by_arrival)
+        values = batch.as_array(len(self.stream.channels))
+        placed = self.timeline.place(batch.seq, batch.times, self.stream.rate, now, by_arrival=self._by_arrival)
+        elapsed = np.array(placed)
         values = values[len(values) - len(elapsed) :]
         self._history.add(self.timeline.zero + elapsed, values)
         return elapsed, values
@@ -189,7 +190,7 @@ class Receiver:
 
     def _draw(self, elapsed: NDArray[np.float64], values: NDArray[np.float32], updates: list["Update"]) -> str:
         stride = max(1, int(self.stream.rate // SHOWN_RATE))
-        shown = np.arange(len(elapsed) - 1, -1, -stride)[:SHOWN_SAMPLES][::-1]
+        shown = slice(max((len(elapsed) - 1) % stride, len(elapsed) - 1 - stride * (SHOWN_SAMPLES - 1)), None, stride)
         frame: dict[str, Any] = {
             "type": "frame",
             "times": (self.timeline.zero + elapsed[shown]).tolist(),

@@ -4,14 +4,14 @@ Stream time is Unix time as the device's clock reckons it: the two are tied at t
 device's clock jumps. So the network's delays never reach a sample's time.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-
-import numpy as np
-from numpy.typing import NDArray
+from itertools import pairwise
+from statistics import fmean, median
 
 from kinesics_ml.errors import InputError
 
-Times = NDArray[np.float64]
+Times = Sequence[float]
 
 WOBBLE = 0.25  # seconds; a smaller step back is a jittery time stamp, and a larger one a restarted clock
 LEAP = 5.0  # seconds; a clock that gains more than this on the server's in one step was set
@@ -67,38 +67,33 @@ class Timeline:
         self.received = self.lost = self.restarts = 0
         return False
 
-    def place(self, seq: int, stamps: Times, rate: float, now: float, *, by_arrival: bool = False) -> Times:
+    def place(self, seq: int, stamps: Times, rate: float, now: float, *, by_arrival: bool = False) -> list[float]:
         """The seconds since `zero` of the batch's new samples, which are its last ones."""
         restarted = self._previous is not None and seq < self._previous - REORDER * rate
         expected = seq if self.next is None or restarted else self.next
         self._previous = seq
         stamps = stamps[max(0, expected - seq) :]
         if not len(stamps):
-            return stamps
+            return []
         lost = max(0, seq - expected)
         if by_arrival:
             stamps = self._even_out(stamps, rate, lost)
         if self.stamp is None:
-            self.stamp, self.heard, self.shift, self._elapsed = float(stamps[0]), now, -float(stamps[0]), 0.0
-            self.zero = max(now - float(np.clip(stamps[-1] - stamps[0], 0, len(stamps) / rate)), self.time + 1 / rate)
-        steps = np.diff(stamps, prepend=self.stamp)
-        self._check_rate([steps[0] / (lost + 1), *steps[1:].tolist()], rate)
+            self.stamp, self.heard, self.shift, self._elapsed = stamps[0], now, -stamps[0], 0.0
+            self.zero = max(now - min(max(stamps[-1] - stamps[0], 0), len(stamps) / rate), self.time + 1 / rate)
+        steps = [later - earlier for earlier, later in pairwise([self.stamp, *stamps])]
+        self._check_rate([steps[0] / (lost + 1), *steps[1:]], rate)
 
-        waited = max(0.0, now - self.heard)
-        elapsed = stamps + self.shift
-        jumps = (steps < -WOBBLE) | (steps > LEAP)
-        jumps[0] = not -WOBBLE <= steps[0] <= waited + LEAP
-        for at in np.flatnonzero(jumps):
-            pause = 0.0 if at else waited - (len(stamps) - 1) / rate
-            self.shift = float((elapsed[at - 1] if at else self._elapsed) + max(1 / rate, pause) - stamps[at])
-            elapsed[at:] = stamps[at:] + self.shift
-            self.restarts += 1
-        elapsed = np.maximum.accumulate(np.maximum(elapsed, self._elapsed))
+        elapsed, waited = [], max(0.0, now - self.heard)
+        for stamp, step in zip(stamps, steps, strict=True):
+            if not -WOBBLE <= step <= waited + LEAP:
+                self.shift = self._elapsed + max(1 / rate, waited - (len(stamps) - 1) / rate) - stamp
+                self.restarts += 1
+            self._elapsed, waited = max(self._elapsed, stamp + self.shift), 0.0
+            elapsed.append(self._elapsed)
 
-        self.next, self.stamp = expected + lost + len(stamps), float(stamps[-1])
+        self.next, self.stamp, self.time = expected + lost + len(stamps), stamps[-1], self.zero + self._elapsed
         self.received, self.lost = self.received + len(stamps), self.lost + lost
-        self._elapsed = float(elapsed[-1])
-        self.time = self.zero + self._elapsed
         if not self.floors or int(now) != int(self.heard):
             self.floors = [*self.floors, now - self.time][-FLOOR_SECONDS:]
         self.floors[-1] = min(self.floors[-1], now - self.time)
@@ -107,12 +102,12 @@ class Timeline:
 
     def _even_out(self, arrivals: Times, rate: float, lost: int) -> Times:
         """A serial port delivers in bursts what was measured at even steps."""
-        stamps = np.empty_like(arrivals)
+        stamps = []
         due = arrivals[0] if self.stamp is None else self.stamp + (lost + 1) / rate
-        for at, arrival in enumerate(arrivals.tolist()):
+        for arrival in arrivals:
             error = arrival - due
-            stamps[at] = arrival if error > RESYNC or error < -LEAP else due + max(PULL * error, -0.9 / rate)
-            due = stamps[at] + 1 / rate
+            stamps.append(arrival if error > RESYNC or error < -LEAP else due + max(PULL * error, -0.9 / rate))
+            due = stamps[-1] + 1 / rate
         return stamps
 
     def _check_rate(self, steps: list[float], rate: float) -> None:
@@ -120,7 +115,7 @@ class Timeline:
         if len(self._steps) < RATE_STEPS:
             return
         # Pauses mislead the mean, and bursts that share a time stamp mislead the median.
-        periods = [float(np.median(self._steps)), float(np.abs(self._steps).mean())]
+        periods = [median(self._steps), fmean(map(abs, self._steps))]
         self._steps = []
         if min(periods) * rate > RATE_TOLERANCE or max(periods) * rate < 1 / RATE_TOLERANCE:
             period = periods[0] if periods[0] > 0 else periods[1]
