@@ -6,6 +6,7 @@ import math
 import re
 import unicodedata
 import zipfile
+import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any, NamedTuple, TextIO
+from typing import IO, NamedTuple, TextIO
 
 from kinesics_ml.errors import InputError
 
@@ -29,6 +30,7 @@ SEPARATORS = "\t;|,"  # a comma comes last, since it may be a decimal mark
 WHITE_SPACE = " "
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _EMPTY_LINE = re.compile(r'[\s;,|"]*')
+_PLAIN_NUMBER = re.compile(r"-?[0-9]{1,20}(?:\.[0-9]+)?")
 _GROUPED = r"[-+]?[1-9]\d{{0,2}}(?:[{}]\d{{3}})+"
 
 
@@ -92,7 +94,11 @@ def find_decimal_mark(cells: Iterable[str]) -> tuple[str, bool]:
     sure: Counter[str] = Counter()
     unsure: Counter[str] = Counter()
     for cell in cells:
-        if match := re.fullmatch(r"[-+−]?[\d.,'’\s]*([.,])\d+(?:[eE][-+]?\d+)?", cell):
+        if sure.total() >= 50:
+            break
+        if ("." in cell or "," in cell) and (
+            match := re.fullmatch(r"[-+−]?[\d.,'’\s]*([.,])\d+(?:[eE][-+]?\d+)?", cell)
+        ):
             mark = match[1]
             if cell.count(mark) > 1:
                 if re.fullmatch(_GROUPED.format(mark), cell):
@@ -105,6 +111,8 @@ def find_decimal_mark(cells: Iterable[str]) -> tuple[str, bool]:
 
 def parse_number(text: str, decimal_mark: str = ".") -> float | None:
     """None for anything but a finite number."""
+    if decimal_mark == "." and _PLAIN_NUMBER.fullmatch(text):
+        return float(text)
     text = unicodedata.normalize("NFKC", text).replace("−", "-")
     text = re.sub(r"^\((\d[^()]*)\)$|^(\d[\d.,]*)-$", r"-\1\2", text)  # negatives, as accountants write them
     whole, mark, fraction = text.partition(decimal_mark)
@@ -189,16 +197,16 @@ def find_separator(lines: Sequence[str]) -> str:
     """The one that cuts the most lines into the same number of cells."""
     if lines and (declared := re.fullmatch(r'"?sep=(.)"?\n?', lines[0])):
         return declared[1]
+    unquoted = re.sub(r'(?<![^\s,;|])"(?:[^"]|"")*+"', "q", "".join(lines)).split("\n")
 
     def count_alike(separator: str) -> int:
-        widths = Counter(len(cells) for cells in _reader(lines, separator) if any(cells[1:]))
-        return max(widths.values(), default=0)
+        rows = (line.split(separator) for line in unquoted if separator in line.rstrip(separator + " "))
+        return max(Counter(map(len, rows)).values(), default=0)
 
-    try:
-        alike = {separator: count_alike(separator) for separator in SEPARATORS}
-    except csv.Error:
-        return ","  # reading it names the line
+    alike = {separator: count_alike(separator) for separator in SEPARATORS}
     best = max(SEPARATORS, key=alike.__getitem__)
+    if alike[best] >= len(lines):
+        return best
     spaced = sum(
         len(words := line.split()) > 1 and 2 * sum(parse_number(word) is not None for word in words) > len(words)
         for line in lines
@@ -217,13 +225,13 @@ def split_lines(lines: Iterable[str], separator: str, name: str) -> Iterator[Row
             yield line
         read.append('"')  # seen below only if the reader ran off the end, inside a quoted cell
 
-    reader = _reader(remember(), separator)
+    reader = csv.reader(remember(), delimiter=separator, skipinitialspace=True)
     line = 1
     try:
         for cells in reader:
             if len(read) > reader.line_num - line + 1:
                 raise csv.Error
-            yield Row(line, tuple(unicodedata.normalize("NFC", cell.strip()) for cell in cells))
+            yield Row(line, tuple(map(_as_text, cells)))
             line = reader.line_num + 1
             read.clear()
     except csv.Error:
@@ -249,7 +257,7 @@ def read_sheet(source: Source, name: str, expect: Collection[str] = ()) -> Seque
             workbook.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False)
             for sheet in workbook.sheet_names
         ]
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, UnicodeError) as error:
         raise InputError(f"{name} cannot be read as a spreadsheet: {error}") from None
 
     def rank(sheet: Sequence[Sequence[object]]) -> tuple[int, int]:
@@ -298,16 +306,13 @@ def _open(source: Source) -> IO[bytes]:
     return io.BytesIO(source) if isinstance(source, bytes) else source.open("rb")
 
 
-def _reader(lines: Iterable[str], separator: str) -> Any:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
-
-
 def _count_names(cells: Iterable[str], expect: Collection[str]) -> int:
     return len(set(map(column_key, cells)) & set(map(column_key, expect))) if expect else 0
 
 
 def _as_text(value: object) -> str:
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+    text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    return unicodedata.normalize("NFC", text.replace("\0", "").strip())
 
 
 def _check_workbook(archive: zipfile.ZipFile, name: str) -> None:

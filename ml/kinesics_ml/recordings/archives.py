@@ -1,5 +1,6 @@
 """Unpacking zips of recordings, within limits."""
 
+import errno
 import lzma
 import shutil
 import zipfile
@@ -75,6 +76,8 @@ def _extract(archive: zipfile.ZipFile, member: zipfile.ZipInfo, folder: Path) ->
     try:
         with copy, archive.open(member) as source:
             shutil.copyfileobj(source, copy)
-    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError):
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError, OSError) as error:
         target.unlink()
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):  # the disk, not the zip
+            raise
         raise InputError(f"“{inside}” is damaged or needs a password, and was left out.") from None

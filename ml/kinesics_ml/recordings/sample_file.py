@@ -41,7 +41,7 @@ class Window:
         return Window(self.level, self.times, self.low[:, channels], self.high[:, channels])
 
     def as_bytes(self) -> bytes:
-        parts = (self.times, self.low.T, *([self.high.T] if self.level else []))
+        parts: list[NDArray[Any]] = [self.times, self.low.T, *([self.high.T] if self.level else [])]
         return struct.pack("<4I", *self.low.shape, self.level, 0) + b"".join(part.tobytes() for part in parts)
 
 

@@ -78,7 +78,7 @@ def survey_folder(root: Path) -> Survey:
     for path in (path for path in files if path not in taken):
         if path.suffix.lower() in VIDEO_SUFFIXES:
             survey.videos.append(path)
-        elif _OTHER_FILES.fullmatch(path.name):
+        elif _OTHER_FILES.fullmatch(path.name) or (path.suffix == ".txt" and not (root / path).stat().st_size):
             survey.others.append(path)
         elif find_reader(root / path):
             survey.label_files.append(path)
@@ -108,14 +108,17 @@ def _read_listing(root: Path, listing: PurePosixPath, files: list[PurePosixPath]
     file = table.find("file")  # for a name that no file system allows
     own = [path for path in files if path.parent == listing.parent]
     depth = len(listing.parts)
-    stored = [
-        path
-        for path in files
-        if path.parts[: depth - 1] == listing.parts[:-1]
-        and path.parts[depth - 1 : -1][:1] in (("recordings",), ("Recordings",))
-        if path.suffix.lower() not in VIDEO_SUFFIXES
+    below = [
+        path for path in files if path.is_relative_to(listing.parent) and path.suffix.lower() not in VIDEO_SUFFIXES
     ]
-    paths = Matcher((str(PurePosixPath(*path.parts[depth:]).with_suffix("")), path) for path in stored)
+    stored = [path for path in below if len(path.parts) > depth and path.parts[depth - 1].lower() == "recordings"]
+    if not stored:  # a file picker gives no folders
+        stored = [
+            path
+            for path in below
+            if path.parent == listing.parent and path.stem.lower() not in ("recordings", "labels", "coverage")
+        ]
+    paths = Matcher(("/".join((*path.parts[depth:-1], path.stem)), path) for path in stored)
     rows = {}
     for row in table.rows:
         name, split = row.cell(column), _SPLITS.get(row.cell(split_column).lower())

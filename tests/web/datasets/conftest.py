@@ -1,7 +1,9 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from kinesics_ml.recordings.simulation import hand_dataset
 from kinesics_web.datasets.models import Upload
+from kinesics_web.datasets.storing import store_dataset
 
 
 @pytest.fixture
@@ -22,3 +24,9 @@ def upload(api, dataset, run_jobs):
         return {file.path: file for file in Upload.objects.get(pk=response.json()["id"]).files.all()}
 
     return send
+
+
+@pytest.fixture
+def hands(project, owner):
+    """Four people with two streams each, of three gestures: 3 train, 3 unlabelled and 2 test."""
+    return store_dataset(project, hand_dataset(people=4, recordings=2, gestures=3), owner)

@@ -13,9 +13,7 @@ from kinesics_web.datasets.loading import load_dataset
 from kinesics_web.datasets.models import Recording, UploadedFile
 from kinesics_web.jobs.models import Job
 from kinesics_web.jobs.queue import retry_job
-from tests.recording_files import logger_csv, zipped, zipped_folder
-
-MP4 = b"\0\0\0\x18ftypmp42" + bytes(100)
+from tests.recording_files import MP4, logger_csv, zipped, zipped_folder
 
 
 def entries(dataset):
@@ -51,6 +49,17 @@ def test_one_bad_file_does_not_stop_the_others(upload, dataset):
     assert "b.csv is not UTF-8" in files["b.csv"].message
     assert list(entries(dataset)) == ["a", "d"]
     assert dataset.uploads.get().summary == "2 recordings imported, 2 files were not imported."
+
+
+def test_a_fault_in_a_reader_does_not_stop_the_others_either(upload, monkeypatch):
+    monkeypatch.setattr(importing, "read_labels", lambda *_: 1 / 0)
+    files = upload({"a.txt": "0\t1\tnod\n", "a.csv": logger_csv()})
+    assert [file.state for file in files.values()] == ["failed", "imported"]
+
+
+def test_a_listing_gives_its_splits_to_files_that_were_picked_beside_it(upload, dataset):
+    upload({"recordings.csv": "recording,split\na,test\n", "a.csv": logger_csv()})
+    assert entries(dataset)["a"].split == "test"
 
 
 def test_the_same_file_twice_is_noticed_under_any_name(upload, dataset):

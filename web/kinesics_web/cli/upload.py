@@ -49,7 +49,7 @@ def upload(
         raise InputError("There are no files to upload.")
     reading = {"rate": rate, "time_column": time_column, "time_unit": time_unit, "layout": layout, "tiers": tier}
     options = {"participant": participant, "split": split, "complete": complete, "reading": reading}
-    client = httpx.Client(base_url=site, headers={"Authorization": f"Bearer {token}".encode()}, timeout=600)
+    client = httpx.Client(base_url=site, headers={b"Authorization": f"Bearer {token.strip()}".encode()}, timeout=600)
     with client, Progress(console=Console(stderr=True), transient=True) as progress:
         if kind == "projects":
             number = _call(client, "POST", f"/api/projects/{number}/datasets/", json={"name": paths[0].resolve().stem})[

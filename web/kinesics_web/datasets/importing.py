@@ -1,6 +1,7 @@
 """Reading an upload's files, in a worker. Each file's outcome is saved as it comes, so a repeat takes up the rest."""
 
 import hashlib
+import logging
 import shutil
 import time
 from collections import defaultdict
@@ -36,6 +37,8 @@ MAX_PROBLEMS = 200  # kept for one file; the count is of them all
 SAVE_SECONDS = 0.5
 OUTCOME = ["kind", "state", "message", "problems", "problem_count", "listing", "understood", "columns_key", "recording"]
 
+logger = logging.getLogger(__name__)
+
 
 def import_upload(run: Run, upload: Upload) -> None:
     if not upload.surveyed:
@@ -69,6 +72,16 @@ def _settle(file: UploadedFile, state: FileState, message: str = "", problems: l
     file.state, file.message = state, message.replace("\0", "")
     file.problems = [problem.replace("\0", "") for problem in (problems or [])[:MAX_PROBLEMS]]
     file.problem_count = len(problems or [])
+
+
+def _fail(file: UploadedFile, error: Exception) -> None:
+    """Not even a fault in a reader may stop the other files. One of the machine does, so that the job can be rerun."""
+    if isinstance(error, OSError | MemoryError):
+        raise error
+    if not isinstance(error, InputError):
+        logger.error("Could not read uploaded file %s", file.pk, exc_info=error)
+        error = InputError(f"A fault in Kinesics kept it from being read ({type(error).__name__}).")
+    _settle(file, FileState.FAILED, str(error))
 
 
 def _survey(run: Run, upload: Upload) -> None:
@@ -192,8 +205,8 @@ class _Import:
         try:
             local = _fetch(self.run, file)
             labels = read_labels(local, file.path) or read_label_table(local, file.path)
-        except InputError as error:
-            _settle(file, FileState.FAILED, str(error))
+        except Exception as error:
+            _fail(file, error)
             return {}
         if not self.choose_tiers(file, labels):
             return {}
@@ -239,8 +252,8 @@ class _Import:
             return False
         try:
             found, notes = self.understand(file)
-        except InputError as error:
-            _settle(file, FileState.FAILED, str(error))
+        except Exception as error:
+            _fail(file, error)
             return False
         file.understood = found.as_json()
         if found.question:
@@ -317,7 +330,8 @@ class _Import:
         return self.own[path].recording_id if path in self.own else int(path.parts[1])
 
     def find_recording(self, path: PurePosixPath | None) -> Recording | None:
-        return self.dataset.recordings.filter(pk=self.find_id(path)).first() if path else None
+        pk = self.find_id(path) if path else None
+        return self.dataset.recordings.filter(pk=pk).first() if pk else None
 
     def label_others(self, file: UploadedFile, shares: dict[PurePosixPath, Share], fresh: set[PurePosixPath]) -> None:
         """Gives an annotation file's labels to the recordings that were here before this run.

@@ -35,7 +35,7 @@ def attach_video(recording: Recording, file: IO[bytes], filename: str, offset: f
 def change_video(recording: Recording, file: File | None, offset: float) -> None:
     """Without a file, only the offset changes."""
     if file:
-        return attach_video(recording, file, file.name or "", offset)  # type: ignore[arg-type]
+        return attach_video(recording, file, file.name or "", offset)
     if not recording.video:
         raise InputError("This recording has no video yet, so give its file.")
     _check_offset(offset)

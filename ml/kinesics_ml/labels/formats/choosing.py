@@ -1,8 +1,10 @@
 """Telling annotation files from recordings and from each other, and the formats that we write."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from kinesics_ml import tables
@@ -95,7 +97,9 @@ def _find_table_reader(rows: list[tuple[str, ...]]) -> Reader | None:
     if most("1(t11)+") and (len(set(shapes)) > 1 or not most("1t11")) and _ordered(rows, 2):
         return corpora.read_shrec
     header = any(shape == "ttt" for shape in shapes)
-    if (most("[1n]{2}t+") and not header and _ordered(rows, 0)) or (most("nn1?") and _numbered_spans(rows)):
+    if (most("[1n]{2}t+") and not header and _ordered(rows, 0)) or (
+        most("nn[1t_]*") and max(map(len, shapes)) < 4 and _numbered_spans(rows)
+    ):
         return tabular.read_audacity
     if most("t[t_]?[1n]{2,9}t") and not any(re.fullmatch("t{4,}", shape) for shape in shapes):
         return tabular.read_elan_text
@@ -121,6 +125,9 @@ def _ordered(rows: list[tuple[str, ...]], column: int) -> bool:
 
 
 def _numbered_spans(rows: list[tuple[str, ...]]) -> bool:
-    """Audacity's labels may be numbers, or empty. Then only spans in order, to six places, give them away."""
-    edges = [time for pair in _pairs(rows, 0) for time in pair]
-    return edges == sorted(edges) and all(re.fullmatch(r"\d+[.,]\d{6}", cell) for cells in rows for cell in cells[:2])
+    """Audacity's labels may be numbers, or empty. Then only six places and uneven starts tell them from samples."""
+    starts = [start for start, end in _pairs(rows, 0) if start <= end]
+    steps = Counter(round(later - start, 3) for start, later in pairwise(starts))
+    uneven = len(starts) < 6 or 2 * len(steps) > len(starts)
+    exact = all(re.fullmatch(r"\d+[.,]\d{6}", cell) for cells in rows for cell in cells[:2])
+    return exact and uneven and len(starts) == len(rows)

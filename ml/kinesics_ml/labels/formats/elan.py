@@ -24,7 +24,7 @@ def read_elan(path: Path, name: str) -> LabelFile:
     except (ElementTree.ParseError, LookupError, ValueError) as error:
         raise InputError(f"{name} is not a valid ELAN file: {error}.") from None
     slots = {slot.get("TIME_SLOT_ID"): parse_number(slot.get("TIME_VALUE", "")) for slot in root.iter("TIME_SLOT")}
-    spans = {}
+    spans: dict[str | None, tuple[str | None, str | None]] = {}
     for tier in root.iter("TIER"):
         aligned = {
             note.get("ANNOTATION_ID"): (note.get("TIME_SLOT_REF1"), note.get("TIME_SLOT_REF2"))
@@ -86,7 +86,7 @@ def write_elan(recording: str, duration_us: int, events: Sequence[Event]) -> byt
         (start, max(start + 1, math.floor(event.end_us / 1000 + 0.5)), event.label)
         for start, event in zip(starts, events, strict=True)
     )
-    edges = []
+    edges: list[tuple[int, str, Element]] = []
     for title, spans in tiers.items():
         tier = SubElement(root, "TIER", LINGUISTIC_TYPE_REF="gesture", TIER_ID=title)
         for start, end, label in spans:

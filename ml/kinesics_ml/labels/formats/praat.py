@@ -38,7 +38,7 @@ def read_praat(path: Path, name: str) -> LabelFile:
 
 
 def _tokens(text: str) -> Iterator[tuple[int, str]]:
-    text = re.sub(r"\r\n?", "\n", text)
+    text = re.sub(r"\r\n?", "\n", text).replace("\0", "")
     line, seen = 1, 0
     for token in _TOKEN.finditer(text):
         line, seen = line + text.count("\n", seen, token.start()), token.start()

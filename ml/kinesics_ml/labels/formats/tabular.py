@@ -175,9 +175,15 @@ def write_audacity(recording: str, duration_us: int, events: Sequence[Event]) ->
 def write_boris(recording: str, duration_us: int, events: Sequence[Event]) -> bytes:
     """The columns of its aggregated events."""
     header = ("Observation id", "Total length", "Subject", "Behavior", "Behavior type")
-    rows = [
-        [recording, to_seconds(duration_us), "No focal subject", event.label, "STATE"]
-        + [to_seconds(time) for time in (event.start_us, event.end_us, event.end_us - event.start_us)]
+    rows: list[list[Cell]] = [
+        [
+            recording,
+            to_seconds(duration_us),
+            "No focal subject",
+            event.label,
+            "STATE",
+            *map(to_seconds, (event.start_us, event.end_us, event.end_us - event.start_us)),
+        ]
         for event in events
     ]
     return tables.write_csv((*header, "Start (s)", "Stop (s)", "Duration (s)"), rows, separator="\t")

@@ -30,7 +30,7 @@ def read_bvh(path: Path, reading: Reading) -> Columns:
             hierarchy = takewhile(lambda line: line.strip().upper() != "MOTION", text)
             joints = _read_joints(word for line in hierarchy for word in re.findall(r"[{}]|[^\s{}]+", line))
             filled = (line for line in text if line.strip())
-            stated, period = (float(next(filled).rpartition(":")[2].replace(",", ".")) for _ in range(2))
+            stated, period = [float(next(filled).rpartition(":")[2].replace(",", ".")) for _ in range(2)]
             if not 1e-6 <= period <= 1000:
                 raise InputError(f"Its frame time is {period:g} s.")
             check_size(int(stated), 3 * len(joints))
@@ -102,6 +102,7 @@ def _read_joints(words: Iterator[str]) -> list[Joint]:
     return joints
 
 
+@np.errstate(all="ignore")  # a value that is not finite ends as a missing one
 def _pose(joints: list[Joint], motion: np.ndarray) -> np.ndarray:
     """(frames, channels of the file) to (frames, joints * 3) in the world."""
     frames = len(motion)

@@ -66,13 +66,16 @@ def find_timing(columns: Columns, reading: Reading) -> Timing:
         return _space_evenly(columns, reading, f"The times in “{name}” are rounded too far to give the rate.", name)
     if coarse:
         columns.notes.append("Many rows share each time, so they were spread evenly between one time and the next.")
-    times = spread * TICKS[unit]
+    tick = TICKS[unit]
+    if question and reading.rate:  # they count frames, or the ticks of some other clock
+        tick, question = 1 / (reading.rate * _usual_step(np.diff(spread))), None
+    times = spread * tick
     if times[-1] > MAX_SECONDS:
         return _space_evenly(columns, reading, f"The times in “{name}” span more than 30 years.", name)
-    if origin or unit != "s":
+    if origin or tick != 1:
         times = times.round(6)
     rate = _choose_rate(columns, reading, times)
-    return Timing(times, rate, name, unit, Clock(origin, TICKS[unit]), question)
+    return Timing(times, rate, name, unit if tick == TICKS[unit] else None, Clock(origin, tick), question)
 
 
 def _choose_column(columns: Columns, reading: Reading) -> tuple[str, Floats | None]:
@@ -162,7 +165,7 @@ def _join_resets(columns: Columns, stamps: Floats) -> Floats:
     steps = np.diff(stamps)
     if not np.any(steps < 0):
         return stamps
-    usual = np.median(steps[steps > 0])
+    usual = np.median(steps[steps > 0] if steps.max() > 0 else -steps)
     near = 10 * usual
     across = stamps[2:] - stamps[:-2]
     lone = (
@@ -212,6 +215,8 @@ def _usual_step(steps: Floats) -> float:
     middle = np.quantile(steps, 0.5, method="lower")
     close = (steps >= middle / 2) & (steps <= 1.5 * middle)
     steady = close.mean() > 0.75 or np.mean(np.isclose(steps, middle, rtol=0.05, atol=0)) >= 0.45
+    pauses = steps[steps > 1.5 * middle]
+    steady &= len(pauses) < max(8, 0.02 * len(steps)) or np.median(pauses) * len(pauses) < steps[close].sum()
     if middle == 0 or np.mean(steps < middle / 2) > 0.05 or not steady:
         return float(steps[steps <= 3 * np.quantile(steps[steps > 0], 0.99, method="lower")].mean())
     steps = steps[close]

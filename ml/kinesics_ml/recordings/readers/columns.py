@@ -35,7 +35,7 @@ class Columns:
     stream: str | None = None
     question: Question | None = None
 
-    def place(self, row: int) -> str:
+    def place(self, row: int | np.integer) -> str:
         return f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
 
     def empty_rows(self) -> NDArray[np.bool_]:

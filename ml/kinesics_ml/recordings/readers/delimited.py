@@ -84,9 +84,9 @@ def _read(text: TextIO, name: str, reading: Reading, kind: str) -> Columns:
     }
     flaws: dict[str, list[int]] = {}
     batches, rows = [], 0
-    for cells in _split(text, shape, flaws):
-        batches.append(_convert(cells, shape, exact, flaws))
-        rows += len(batches[-1])
+    for batch in _read_batches(text, shape, exact, flaws):
+        batches.append(batch.rechunk())  # or polars would copy the whole frame to align its columns
+        rows += len(batch)
         check_size(rows, len(shape.names))
     if not rows:
         raise InputError("It has no rows of numbers.")
@@ -201,43 +201,62 @@ def _is_units(row: Row) -> bool:
     return 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in row.cells) > sum(map(bool, row.cells))
 
 
-def _split(text: TextIO, shape: Shape, flaws: dict[str, list[int]]) -> Iterator[pl.DataFrame]:
-    """Batches of cells as text, with their line numbers."""
+def _read_batches(text: TextIO, shape: Shape, exact: set[str], flaws: dict[str, list[int]]) -> Iterator[pl.DataFrame]:
     for _ in range(shape.first_line - 1):
         text.readline()
     first = shape.first_line
     while chunk := text.read(BATCH_CHARACTERS) + text.readline(tables.MAX_LINE_LENGTH):
-        lines = pl.DataFrame({"text": chunk.removesuffix("\n").split("\n")}).with_row_index(_LINE, first)
-        first += len(lines)
-        line, separator = pl.col("text"), shape.separator
-        lines = lines.filter(line.str.contains(r"\S") & (~line.str.contains(_COMMENT) | line.str.contains(_ERROR)))
-        if shape.numeric[0] and (totals := lines["text"].str.contains(_TOTAL)).any():
-            _note(flaws, "row", lines[_LINE].filter(totals))
-            lines = lines.filter(~totals)
-        if separator == tables.WHITE_SPACE:
-            lines, separator = lines.with_columns(line.str.strip_chars().str.replace_all(r"\s+", "\t")), "\t"
-        if '"' in chunk:  # one stray quotation mark must not swallow the lines below it
-            spaced = line.str.replace_all(rf' *({re.escape(separator)}) *"', '$1"').str.strip_chars(" ")
-            stray = line.str.count_matches('"') % 2 == 1
-            lines = lines.with_columns(pl.when(stray).then(line.str.replace_all('"', "")).otherwise(spaced))
-        if lines.is_empty():
-            continue
-        header = separator.join("c" * (len(shape.names) + 1))
-        cells = pl.read_csv(
-            f"{header}\n{lines['text'].str.join(chr(10)).item()}\n".encode(),
-            separator=separator,
-            infer_schema=False,
-            truncate_ragged_lines=True,
-        )
-        cells.columns = [*shape.names, _EXCESS]
-        cells = cells.with_columns(lines[_LINE])
-        if " " in chunk or '"' in chunk or "\t" in chunk:
-            cells = cells.with_columns(pl.exclude(_LINE).str.strip_chars().replace("", None))
-        if cells[_EXCESS].count():  # two rows run together, or a separator too many: the cells are out of place
-            long = cells[_EXCESS].is_not_null()
-            _note(flaws, "long row", cells[_LINE].filter(long))
-            cells = cells.with_columns(pl.when(~long).then(pl.col(shape.names[1:])).name.keep())
-        yield cells.drop(_EXCESS)
+        flawless = _read_flawless(chunk, first, shape, exact)
+        yield _convert(_split(chunk, first, shape, flaws), shape, exact, flaws) if flawless is None else flawless
+        first += chunk.count("\n")
+
+
+def _read_flawless(chunk: str, first: int, shape: Shape, exact: set[str]) -> pl.DataFrame | None:
+    """A batch with a plain number in every place needs no care, and takes a third of the time."""
+    if shape.decimal_mark != "." or shape.separator == tables.WHITE_SPACE or any(odd in chunk for odd in '" #%'):
+        return None
+    schema = {
+        name: (pl.Float64 if name in exact else pl.Float32) if numeric else pl.String
+        for name, numeric in zip(shape.names, shape.numeric, strict=True)
+    }
+    try:
+        frame = pl.read_csv(chunk.encode(), has_header=False, separator=shape.separator, schema=schema)
+    except pl.exceptions.PolarsError:
+        return None
+    holes = any(nulls and numeric for nulls, numeric in zip(frame.null_count().row(0), shape.numeric, strict=True))
+    return None if holes or len(frame) < chunk.count("\n") else frame.with_row_index(_LINE, first)[[*schema, _LINE]]
+
+
+def _split(chunk: str, first: int, shape: Shape, flaws: dict[str, list[int]]) -> pl.DataFrame:
+    """The cells as text, with their line numbers."""
+    lines = pl.DataFrame({"text": chunk.removesuffix("\n").split("\n")}).with_row_index(_LINE, first)
+    line, separator = pl.col("text"), shape.separator
+    lines = lines.filter(line.str.contains(r"\S") & (~line.str.contains(_COMMENT) | line.str.contains(_ERROR)))
+    if shape.numeric[0] and (totals := lines["text"].str.contains(_TOTAL)).any():
+        _note(flaws, "row", lines[_LINE].filter(totals))
+        lines = lines.filter(~totals)
+    if separator == tables.WHITE_SPACE:
+        lines, separator = lines.with_columns(line.str.strip_chars().str.replace_all(r"\s+", "\t")), "\t"
+    if '"' in chunk:  # one stray quotation mark must not swallow the lines below it
+        spaced = line.str.replace_all(rf' *({re.escape(separator)}) *"', '$1"').str.strip_chars(" ")
+        stray = line.str.count_matches('"') % 2 == 1
+        lines = lines.with_columns(pl.when(stray).then(line.str.replace_all('"', "")).otherwise(spaced))
+    header = separator.join("c" * (len(shape.names) + 1))
+    cells = pl.read_csv(
+        f"{header}\n{(lines['text'] + chr(10)).str.join('').item()}".encode(),
+        separator=separator,
+        infer_schema=False,
+        truncate_ragged_lines=True,
+    )
+    cells.columns = [*shape.names, _EXCESS]
+    cells = cells.with_columns(lines[_LINE])
+    if " " in chunk or '"' in chunk or "\t" in chunk:
+        cells = cells.with_columns(pl.exclude(_LINE).str.strip_chars().replace("", None))
+    if cells[_EXCESS].count():  # two rows run together, or a separator too many: the cells are out of place
+        long = cells[_EXCESS].is_not_null()
+        _note(flaws, "long row", cells[_LINE].filter(long))
+        cells = cells.with_columns(pl.when(~long).then(pl.col(shape.names[1:])).name.keep())
+    return cells.drop(_EXCESS)
 
 
 def _convert(cells: pl.DataFrame, shape: Shape, exact: set[str], flaws: dict[str, list[int]]) -> pl.DataFrame:

@@ -15,7 +15,7 @@ from kinesics_ml.recordings.readers.columns import Columns, check_size, name_col
 from kinesics_ml.recordings.readers.reading import Reading
 from kinesics_ml.tables import column_key, parse_number
 
-Values = Iterator[tuple[str, object]]
+Values = Iterator[tuple[str, Any]]
 
 MAX_DEPTH = 12
 _RATES = {"fps", "rate", "framerate", "samplerate", "samplingrate", "hz"}
@@ -44,7 +44,7 @@ def read_json(path: Path, reading: Reading) -> Columns:
                     if name not in numbers:
                         check_size(len(frames), len(numbers) + len(texts) + 1)
                         numbers[name] = array("d", [np.nan]) * len(frames)
-                    numbers[name][row] = number if isinstance(value, str) else value  # type: ignore[assignment]
+                    numbers[name][row] = number if isinstance(value, str) else value
         except InputError:
             raise
         except (KeyError, ValueError, TypeError, IndexError, AttributeError, OverflowError) as error:
@@ -96,12 +96,13 @@ def _flatten(value: Any, path: tuple[str, ...], depth: int) -> Values:
         keys = {column_key(key): key for key in value}
         landmarks = next((key for spelt, key in keys.items() if spelt in _LANDMARKS), None)
         sides = next((key for spelt, key in keys.items() if "handedness" in spelt), None) if landmarks else None
+        hand = (value["handedness"],) if str(value.get("handedness")).lower() in ("left", "right") else ()
         for key, item in value.items():
             if key == landmarks:
                 yield from _mediapipe(item or [], value[sides] if sides else [], path)
-            elif key != sides and not (landmarks and "world" in key.lower()):
+            elif key not in (sides, "handedness") and not (landmarks and "world" in key.lower()):
                 inner = column_key(key) in _CONTAINERS and isinstance(item, dict | list)
-                yield from _flatten(item, path if inner else (*path, key), depth + 1)
+                yield from _flatten(item, (*path, *hand) if inner else (*path, key), depth + 1)
     elif isinstance(value, list):
         axes = "xyz" if len(value) == 3 and path and not isinstance(value[0], dict | list) else None
         for at, item in enumerate(value):
@@ -121,7 +122,7 @@ def _mediapipe(hands: Any, sides: Any, path: tuple[str, ...]) -> Values:
     if len(hands) == 21:
         hands, sides = [hands], [sides]
     for at, hand in enumerate(hands):
-        said = repr(sides[at]).lower() if at < len(sides) else repr(path).lower()
+        said = repr((sides[at : at + 1], path)).lower()
         side = "left_" if "left" in said else "right_" if "right" in said else f"hand{at + 1}_" if at else ""
         points = hand["landmark"] if isinstance(hand, dict) else hand
         if len(points) != 21:

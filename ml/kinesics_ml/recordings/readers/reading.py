@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from kinesics_ml.errors import InputError
 from kinesics_ml.labels.marks import Clock, Mark
@@ -19,7 +19,7 @@ TICKS: dict[TimeUnit, float] = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "d
 class Reading(BaseModel):
     """The user's corrections. Whatever is None is worked out from the file, so one value serves many files."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", str_max_length=1000)
 
     version: Literal[1] = 1
     time_column: str | None = None  # "" ignores every time in the file
@@ -40,6 +40,12 @@ class Reading(BaseModel):
         if layout not in (None, *TITLES):
             raise ValueError(f"choose from {', '.join(TITLES)}")
         return layout
+
+    @model_validator(mode="after")
+    def check_text(self) -> "Reading":
+        if "\\u0000" in self.model_dump_json():
+            raise ValueError("a name cannot hold a NUL character")
+        return self
 
     @classmethod
     def parse(cls, data: object) -> "Reading":

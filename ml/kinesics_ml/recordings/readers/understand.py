@@ -67,7 +67,8 @@ def _understand(path: Path, reading: Reading, name: str) -> Understood:
     if text := [channel for channel in chosen if not columns.frame.schema[channel].is_numeric()]:
         raise InputError(f"The column “{text[0]}” holds text, so it cannot be a channel.")
     channels, layout = _choose_layout(columns, reading, chosen)
-    recording = Recording(timing.times, _gather(columns.frame, chosen), channels, layout, timing.rate)
+    marks = (*columns.marks, *read_label_columns(columns, label_columns, name))
+    recording = Recording(timing.times, _gather(columns, chosen), channels, layout, timing.rate)
     made = {
         "time_column": timing.column,
         "time_unit": timing.unit,
@@ -86,7 +87,7 @@ def _understand(path: Path, reading: Reading, name: str) -> Understood:
         tuple(columns.frame.columns),
         columns.streams,
         timing.clock,
-        (*columns.marks, *read_label_columns(columns, label_columns, name)),
+        marks,
         (*columns.notes, *describe_gaps(recording)),
         question,
     )
@@ -145,13 +146,13 @@ def _choose_layout(columns: Columns, reading: Reading, channels: tuple[str, ...]
     return channels, recognise_layout(channels)
 
 
-def _gather(frame: pl.DataFrame, channels: tuple[str, ...]) -> np.ndarray:
-    """(frames, channels), filled a slice at a time to keep a third copy out of memory."""
-    values = np.empty((len(frame), len(channels)), np.float32)
-    frame = frame[list(channels)]
-    for start in range(0, len(frame), 100_000):
+def _gather(columns: Columns, channels: tuple[str, ...]) -> np.ndarray:
+    """(frames, channels). It empties `columns` as it goes, so that a long recording is never in memory twice."""
+    values = np.empty((len(columns.frame), len(channels)), np.float32)
+    for start in range(0, len(values), 100_000):
         block = values[start : start + 100_000]
         with np.errstate(over="ignore"):
-            block[:] = frame.slice(start, len(block)).to_numpy()
+            block[:] = columns.frame.head(len(block))[list(channels)].to_numpy()
         block[np.isinf(block)] = np.nan
+        columns.frame = columns.frame.slice(len(block))
     return values

@@ -1,0 +1,122 @@
+import zipfile
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from kinesics_ml.errors import InputError
+from kinesics_ml.labels.event import Event
+from kinesics_ml.recordings import archives
+from kinesics_ml.recordings.dataset import Dataset
+from kinesics_ml.recordings.folders import read_dataset, write_dataset
+from kinesics_ml.recordings.simulation import hand_dataset
+from tests.recording_files import logger_csv, zipped, zipped_folder
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """folder(labels="...") is a data set of the recordings a and b, two seconds each, with these tables."""
+
+    def make(**tables):
+        (tmp_path / "recordings").mkdir()
+        for name in "ab":
+            (tmp_path / f"recordings/{name}.csv").write_text(logger_csv())
+        for name, text in ({"recordings": "recording,participant,split\na,p1,train\nb,p2,test\n"} | tables).items():
+            (tmp_path / f"{name}.csv").write_text(text)
+        return tmp_path
+
+    return make
+
+
+def test_a_round_trip_keeps_everything_also_through_a_zip(tmp_path):
+    first = hand_dataset(people=1, recordings=1, gestures=2).entries[0]
+    accepted = Event("=1+1", 1, 2_000_001, 500_000, 0.75, "accepted", "日本語")
+    entries = (
+        first,
+        replace(first, name="../CON: a/b", events=(accepted,), coverage=((0, 1_500_000),)),
+        replace(first, name="Order", events=(), order=("grab", "wave", "grab"), split="test"),
+        replace(first, name="order", events=(), coverage=()),
+        replace(first, name="007", events=(), coverage=(), split="unlabelled"),
+    )
+    write_dataset(Dataset("hands", entries), tmp_path / "hands")
+    (tmp_path / "hands.zip").write_bytes(zipped_folder(tmp_path / "hands"))
+    for copy in (read_dataset(tmp_path / "hands"), read_dataset(tmp_path / "hands.zip")):
+        assert (copy.name, copy.problems) == ("hands", ())
+        assert tuple(replace(entry, load=first.load) for entry in copy.entries) == entries
+        assert np.array_equal(copy.entries[1].load().values, first.load().values)
+
+
+def test_writing_never_overwrites(folder):
+    path = folder()
+    with pytest.raises(InputError, match="not empty"):
+        write_dataset(read_dataset(path), path)
+
+
+def test_faulty_labels_are_listed_with_their_lines_and_the_rest_are_read(folder):
+    rows = ["a,nod,0.5,1", "a,nod,1,0.5", "a,nod,1,2.5", "a,nod,one,2", "c,nod,0,1", "b,nod,1,2.009"]
+    dataset = read_dataset(folder(labels="\n".join(["recording,label,start,end", *rows])))
+    assert sorted(problem[:18] for problem in dataset.problems) == [f"labels.csv, line {line}" for line in (3, 4, 5, 6)]
+    assert [entry.events for entry in dataset.entries] == [
+        (Event("nod", 500_000, 10**6),),
+        (Event("nod", 10**6, 2 * 10**6),),
+    ]
+
+
+def test_tables_may_be_saved_by_a_spreadsheet(folder):
+    path = folder(
+        recordings="My study;;\nRecording;Participant;Split\nA.csv;p1;Unlabeled\nb;p2; TEST\n",
+        labels="Recording;Label;Start;End\nb;nod;0,5;1\n",
+    )
+    unlabelled, test = read_dataset(path).entries
+    assert (unlabelled.split, unlabelled.coverage, test.split, test.events[0].start_us) == (
+        "unlabelled",
+        (),
+        "test",
+        500_000,
+    )
+
+
+@pytest.mark.parametrize(
+    ("tables", "cause"),
+    [
+        ({"recordings": "recording,split\na,train\nb,tset\n"}, "line 3: the split “tset”"),
+        ({"recordings": "recording,split\na,train\na,test\n"}, "line 3: “a” is listed twice"),
+        ({"coverage": "recording,start,end\na,2,1\n"}, "coverage.csv, line 2"),
+    ],
+)
+def test_a_doubt_about_splits_or_coverage_stops_the_reading(folder, tables, cause):
+    with pytest.raises(InputError, match=cause):
+        read_dataset(folder(**tables))
+
+
+def test_a_damaged_recording_troubles_only_whoever_loads_it(folder):
+    path = folder(labels="recording,label,start,end\nb,nod,0,1\n")
+    (path / "recordings/b.csv").write_bytes(b"\xff")
+    train, test = read_dataset(path).entries
+    assert train.load().frames == 100
+    with pytest.raises(InputError, match=r"b\.csv"):
+        test.load()
+
+
+def test_a_zip_cannot_write_outside_its_folder(tmp_path):
+    (tmp_path / "a.zip").write_bytes(
+        zipped({"../../up.csv": "1", "/root.csv": "2", "__MACOSX/._x": "3", "up.csv/x": "4"})
+    )
+    problems = archives.unpack(tmp_path / "a.zip", tmp_path / "out")
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["a.zip", "out", "root.csv", "up.csv"]
+    assert len(problems) == 1
+
+
+def test_a_zip_that_swells_is_refused_before_anything_is_written(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("zeros.csv", "0")
+        archive.infolist()[0].file_size = 3 * 10**9
+    with pytest.raises(InputError, match=r"would unpack to 3\.0 GB"):
+        archives.unpack(tmp_path / "a.zip", tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_shrec_has_its_published_streams_and_gestures(data):
+    dataset = read_dataset(data / "shrec2021")
+    assert (len(dataset.select("train")), len(dataset.select("test")), dataset.problems) == (108, 72, ())
+    assert sum(len(entry.events) for entry in dataset.select("test")) == 270
