@@ -64,3 +64,8 @@ def test_another_codebook_and_coded_examples_can_be_given(table):
     )
     printed = run("suggest-codes", path, "--codebook", codebook, "--learn-from", examples).stdout
     assert printed.splitlines()[1:] == ["nod,Y", "wave the hand,W"]
+
+
+def test_a_table_of_one_column_is_not_cut_at_its_punctuation(table):
+    printed = run("suggest-codes", table('proposal\nno smile; frown\n"look left, then right"\nnod | wink\n')).stdout
+    assert [row["codes"] for row in csv.DictReader(io.StringIO(printed))] == ["AU4", "AU61+AU62", "M59+AU46"]

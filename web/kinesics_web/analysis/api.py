@@ -14,11 +14,12 @@ from kinesics_ml.elicitation.importing import MAX_COLUMNS, ROLES, Column
 from kinesics_ml.elicitation.report import write_results
 from kinesics_ml.elicitation.sheets import SHEETS
 from kinesics_web.analysis import downloads, gesture_sets, imports, results
-from kinesics_web.coding.api import StudyView, gesture_field, id_field, validate
+from kinesics_web.coding.api import StudyView, gesture_field, id_field
 from kinesics_web.datasets.models import Dataset
 from kinesics_web.projects import access
 from kinesics_web.projects.models import Project, Role
 from kinesics_web.projects.viewsets import ChildViewSet
+from kinesics_web.shell.api import read
 from kinesics_web.studies.models import Referent, Study
 
 FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
@@ -60,7 +61,7 @@ class ReferentComparison(StudyView):
     @extend_schema(parameters=[TwoReferentsSerializer], responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, study_id: int) -> Response:
         """Two referents' agreement rates, their difference and their coagreement, with jackknife intervals."""
-        query = validate(TwoReferentsSerializer, request.query_params)
+        query = read(TwoReferentsSerializer, request.query_params)
         return Response(asdict(results.compare_referents(self.study, **query)))
 
 
@@ -74,9 +75,7 @@ class GroupComparison(StudyView):
     @extend_schema(parameters=[TwoGroupsSerializer], responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, study_id: int) -> Response:
         """Two groups' agreement rates and their difference, with bootstrap intervals."""
-        return Response(
-            asdict(results.compare_groups(self.study, **validate(TwoGroupsSerializer, request.query_params)))
-        )
+        return Response(asdict(results.compare_groups(self.study, **read(TwoGroupsSerializer, request.query_params))))
 
 
 class GesturePinSerializer(serializers.Serializer):
@@ -121,7 +120,7 @@ class GestureSet(StudyView):
     @extend_schema(request=GesturePinSerializer, responses=GestureChoiceSerializer(many=True))
     def post(self, request: Request, study_id: int) -> Response:
         """Choose one referent's gesture yourself. The others are chosen again around it."""
-        gesture_sets.pin_gesture(self.study, **validate(GesturePinSerializer, request.data))
+        gesture_sets.pin_gesture(self.study, **read(GesturePinSerializer, request.data))
         return self.get(request, study_id)
 
 
@@ -133,7 +132,7 @@ class GestureLabels(StudyView):
     @extend_schema(request=LabelTargetSerializer, responses=LabelTargetSerializer)
     def post(self, request: Request, study_id: int) -> Response:
         """Turn the gesture set into a data set's labels."""
-        chosen = validate(LabelTargetSerializer, request.data).get("dataset")
+        chosen = read(LabelTargetSerializer, request.data).get("dataset")
         dataset = access.fetch(request.user, Dataset, chosen, Role.EDITOR) if chosen else None
         return Response({"dataset": gesture_sets.make_labels(self.study, dataset).pk})
 
@@ -238,7 +237,7 @@ class StudyImport(views.APIView):
     def post(self, request: Request, project_id: int) -> Response:
         """Make a study from a table of answers."""
         project = access.fetch(request.user, Project, project_id, Role.EDITOR)
-        sent = validate(StudyTableSerializer, request.data)
+        sent = read(StudyTableSerializer, request.data)
         study = imports.import_study(project, sent["name"], sent["file"], sent["has_header"], sent.get("columns"))
         return Response({"study": study.pk}, status=201)
 
@@ -250,5 +249,5 @@ class StudyImportPreview(views.APIView):
     def post(self, request: Request, project_id: int) -> Response:
         """The table's `columns` with their roles, and what would be `found` or the `problem`. Nothing is stored."""
         access.fetch(request.user, Project, project_id, Role.EDITOR)
-        sent = validate(StudyTableSerializer, request.data)
+        sent = read(StudyTableSerializer, request.data)
         return Response(imports.preview_import(sent["file"], sent["has_header"], sent.get("columns")))

@@ -18,7 +18,7 @@ from kinesics_web.coding.models import BASES, Code, Combination, Frequency, Sour
 from kinesics_web.projects import access
 from kinesics_web.projects.models import Role
 from kinesics_web.projects.viewsets import ChildViewSet, MemberViewSet
-from kinesics_web.shell.api import Pages
+from kinesics_web.shell.api import Pages, read
 from kinesics_web.studies.models import Study
 
 MAX_GESTURES = 12  # in a proposal, and codes in a gesture
@@ -34,12 +34,6 @@ class StudyView(views.APIView):
         super().initial(request, *args, **kwargs)
         role = self.read_role if request.method in SAFE_METHODS else self.write_role
         self.study = access.fetch(request.user, Study, kwargs["study_id"], role)
-
-
-def validate(serializer: type[serializers.Serializer], data: Any) -> dict[str, Any]:
-    checked = serializer(data=data)
-    checked.is_valid(raise_exception=True)
-    return checked.validated_data
 
 
 def id_field(**options: Any) -> serializers.IntegerField:
@@ -69,7 +63,7 @@ class CodebookView(StudyView):
     def put(self, request: Request, study_id: int) -> Response:
         """Choose the codebook. An editor can choose again, which replaces every code, until something is coded."""
         codebooks.require_may_start(self.study)
-        chosen = validate(CodebookSerializer, request.data)
+        chosen = read(CodebookSerializer, request.data)
         codebooks.start_codebook(self.study, chosen["base"])
         return Response(chosen)
 
@@ -99,7 +93,7 @@ class StudyCodes(mixins.ListModelMixin, mixins.CreateModelMixin, ChildViewSet):
     @action(["post"], detail=False, parser_classes=[MultiPartParser], write_role=Role.EDITOR)
     def upload(self, request: Request, study_id: int) -> Response:
         """Add the codes of a table."""
-        codebooks.add_codes_from_file(self.parent, validate(CodeFileSerializer, request.data)["file"])
+        codebooks.add_codes_from_file(self.parent, read(CodeFileSerializer, request.data)["file"])
         return Response(status=204)
 
 
@@ -148,7 +142,7 @@ class Codes(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, mixins.DestroyMo
     @action(["post"], detail=True)
     def merge(self, request: Request, pk: int) -> Response:
         """Count this code as another from now on."""
-        codebooks.merge_code(self.get_object(), validate(CodeMergeSerializer, request.data)["into"])
+        codebooks.merge_code(self.get_object(), read(CodeMergeSerializer, request.data)["into"])
         return Response(status=204)
 
     @extend_schema(request=None, responses={204: None})
@@ -210,7 +204,7 @@ class Codings(StudyView):
     @extend_schema(parameters=[QueueQuerySerializer], responses=CodingQueueSerializer)
     def get(self, request: Request, study_id: int) -> Response:
         """What waits for you. Identical texts come as one task."""
-        query = validate(QueueQuerySerializer, request.query_params)
+        query = read(QueueQuerySerializer, request.query_params)
         if self.source == Source.SETTLED:
             return Response(CodingQueueSerializer(queues.queue_disputes(self.study, **query)).data)
         return Response(CodingQueueSerializer(queues.queue_texts(self.study, request.user, **query)).data)
@@ -218,7 +212,7 @@ class Codings(StudyView):
     @extend_schema(request=CodingSerializer, responses={204: None})
     def post(self, request: Request, study_id: int) -> Response:
         """Store your decision on these proposals, in place of any earlier one."""
-        sent = validate(CodingSerializer, request.data)
+        sent = read(CodingSerializer, request.data)
         coding = library.Coding(tuple(map(tuple, sent["gestures"])), sent["combination"], sent["frequency"])
         codings.store_coding(self.study, request.user, sent["proposals"], coding, self.source, sent["suggested"])
         return Response(status=204)
@@ -236,7 +230,7 @@ class WithdrawCodings(StudyView):
     @extend_schema(request=CodedProposalsSerializer, responses={204: None})
     def post(self, request: Request, study_id: int) -> Response:
         """Take back the decision on these proposals."""
-        proposals = validate(CodedProposalsSerializer, request.data)["proposals"]
+        proposals = read(CodedProposalsSerializer, request.data)["proposals"]
         codings.withdraw_coding(self.study, request.user, proposals, self.source)
         return Response(status=204)
 
@@ -268,7 +262,7 @@ class CodedProposals(StudyView):
     def get(self, request: Request, study_id: int) -> Response:
         """Every proposal that counts, with your coding and the final one."""
         found, _ = codings.search_proposals(
-            self.study, request.user, **validate(ProposalFilterSerializer, request.query_params)
+            self.study, request.user, **read(ProposalFilterSerializer, request.query_params)
         )
         pages = Pages()
         return pages.get_paginated_response(
