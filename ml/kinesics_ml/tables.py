@@ -28,9 +28,11 @@ MAX_LINE_LENGTH = 1_000_000
 SAMPLE_LINES = 300  # enough to see past any title
 SEPARATORS = "\t;|,"  # a comma comes last, since it may be a decimal mark
 WHITE_SPACE = " "
+ONE_COLUMN = "\x1f"  # a separator that no text holds
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _EMPTY_LINE = re.compile(r'[\s;,|"]*')
 _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,20}(?:\.[0-9]+)?")
+_SPACED_NUMBER = re.compile(r"[-+]?\d*[.,]?\d+(?:[eE][-+]?\d+)?")
 _GROUPED = r"[-+]?[1-9]\d{{0,2}}(?:[{}]\d{{3}})+"
 
 
@@ -113,7 +115,7 @@ def parse_number(text: str, decimal_mark: str = ".") -> float | None:
     """None for anything but a finite number."""
     if decimal_mark == "." and _PLAIN_NUMBER.fullmatch(text):
         return float(text)
-    text = unicodedata.normalize("NFKC", text).replace("−", "-")
+    text = unicodedata.normalize("NFKC", text).replace("−", "-").removesuffix(";")
     text = re.sub(r"^\((\d[^()]*)\)$|^(\d[\d.,]*)-$", r"-\1\2", text)  # negatives, as accountants write them
     whole, mark, fraction = text.partition(decimal_mark)
     if re.fullmatch(_GROUPED.format(r".,'’\s"), whole):
@@ -148,7 +150,7 @@ def read_rows(source: Source, name: str = "", *, expect: Collection[str] = ()) -
     if (len(source) if isinstance(source, bytes) else source.stat().st_size) > MAX_TABLE_BYTES:
         raise InputError(f"{name} is larger than {MAX_TABLE_BYTES // 10**6} MB, the limit for a table.")
     with open_text(source, name) as text:
-        separator = find_separator([line for _, line in sample_lines(text, name)])
+        separator = find_separator([line for _, line in sample_lines(text, name)], expect)
         text.seek(0)
         return [
             Row(row.line, tuple(cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in row.cells))
@@ -193,10 +195,13 @@ def sample_lines(text: TextIO, name: str) -> list[tuple[int, str]]:
     return list(islice(read(), SAMPLE_LINES))
 
 
-def find_separator(lines: Sequence[str]) -> str:
+def find_separator(lines: Sequence[str], expect: Collection[str] = ()) -> str:
     """The one that cuts the most lines into the same number of cells."""
     if lines and (declared := re.fullmatch(r'"?sep=(.)"?\n?', lines[0])):
         return declared[1]
+    headers = [cells for line in lines[:50] if _count_names(cells := re.split(f"[{SEPARATORS}]", line), expect)]
+    if headers and all(len(cells) == 1 for cells in headers):
+        return ONE_COLUMN
     unquoted = re.sub(r'(?<![^\s,;|])"(?:[^"]|"")*+"', "q", "".join(lines)).split("\n")
 
     def count_alike(separator: str) -> int:
@@ -205,13 +210,14 @@ def find_separator(lines: Sequence[str]) -> str:
 
     alike = {separator: count_alike(separator) for separator in SEPARATORS}
     best = max(SEPARATORS, key=alike.__getitem__)
-    if alike[best] >= len(lines):
-        return best
     spaced = sum(
-        len(words := line.split()) > 1 and 2 * sum(parse_number(word) is not None for word in words) > len(words)
+        len(words := line.split()) > 1 and 2 * sum(bool(_SPACED_NUMBER.fullmatch(word)) for word in words) > len(words)
         for line in lines
+        if " " in line.strip()
     )
-    return WHITE_SPACE if spaced > alike[best] and 2 * spaced >= len(lines) else best if alike[best] else ","
+    if 2 * spaced >= len(lines) > 0 and spaced + (best == ",") > alike[best]:
+        return WHITE_SPACE
+    return best if alike[best] else ","
 
 
 def split_lines(lines: Iterable[str], separator: str, name: str) -> Iterator[Row]:

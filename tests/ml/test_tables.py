@@ -29,6 +29,16 @@ def test_a_table_reads_the_same_however_it_was_saved(text):
     assert [(row.cell(table.require("name")), row.cell(table.require("score"))) for row in table.rows] == CLEAN
 
 
+def test_a_table_of_one_column_is_not_cut_at_its_punctuation():
+    table = read_table(b'Proposal\nno smile; frown\nlook left, then right\n"a|b"\n', expect=["proposal"])
+    assert [row.cells for row in table.rows] == [("no smile; frown",), ("look left, then right",), ("a|b",)]
+
+
+def test_a_nul_never_leaves_a_table():
+    for content in (b"a,b\n" + b"1,2\n" * 400 + b"x\0,y\n", write_xlsx({"s": (["a", "b"], [["x\0", "y"]])})):
+        assert read_table(content).rows[-1].cells == ("x", "y")
+
+
 def test_rows_keep_the_lines_on_which_they_start():
     table = read_table(b'A title\n\na,b\n1,"two\nlines"\n\n3,4\n', "t.csv")
     assert [table.place(row) for row in table.rows] == ["t.csv, line 4", "t.csv, line 7"]

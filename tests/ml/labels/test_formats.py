@@ -81,6 +81,7 @@ def test_an_elan_file_with_fractional_milliseconds_is_read(read):
     "text",
     [
         "Gesture;Start time (ms);End time (ms)\nnod;1500;2000\n",
+        "label,start,end\nnod,1.5,2\nTotal,1.5,2\n",
         "onset,duration,event\n1.5,0.5,nod\n",
         "label,begin,stop\nnod,00:01.5,0:00:02\n",
         "label,start_frame,end_frame\nnod,45,60\n",
@@ -113,6 +114,11 @@ def test_a_faulty_praat_interval_is_reported_with_its_line(read):
 )
 def test_a_recording_is_not_taken_for_labels(read, text):
     assert read(text) is None
+
+
+def test_one_labelled_channel_without_a_header_is_not_taken_for_audacity(read):
+    assert read("".join(f"{row / 50},9.{row},nod\n" for row in range(50))) is None
+    assert len(read("".join(f"{2 * row}.0\t{2 * row + 1}.5\tnod\n" for row in range(50))).marks) == 50
 
 
 @settings(with_fixtures, max_examples=300)

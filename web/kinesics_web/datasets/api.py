@@ -10,7 +10,6 @@ from rest_framework.decorators import action
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import Serializer
 
 from kinesics_web.annotation.progress import count_labels, next_recording
 from kinesics_web.datasets import erasing, exporting, merging, organising, signal_views, videos
@@ -20,6 +19,7 @@ from kinesics_web.datasets.serializers import RecordingSerializer
 from kinesics_web.projects.models import Role
 from kinesics_web.projects.trash import move_to_trash
 from kinesics_web.projects.viewsets import ChildViewSet, MemberViewSet
+from kinesics_web.shell.api import read
 from kinesics_web.shell.files import send_file
 
 BYTES = {(200, "application/octet-stream"): bytes}
@@ -30,12 +30,6 @@ class AnyAccept(DefaultContentNegotiation):
 
     def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
         return renderers[0], renderers[0].media_type
-
-
-def validated(serializer: type[Serializer], data: Any) -> dict[str, Any]:
-    checked = serializer(data=data)
-    checked.is_valid(raise_exception=True)
-    return dict(checked.validated_data)
 
 
 class InDataset(ChildViewSet):
@@ -83,14 +77,14 @@ class Datasets(OneRow):
     def hold_out(self, request: Request, pk: int) -> Response:
         """Fill the test split from the complete recordings, by whole participants where there are enough."""
         dataset = self.get_object()
-        share = validated(shapes.HoldOutSerializer, request.data)["percent"] / 100
+        share = read(shapes.HoldOutSerializer, request.data)["percent"] / 100
         return Response({"outcome": organising.hold_out(dataset, share, request.user)})
 
     @action(detail=True, methods=["post"], serializer_class=shapes.DatasetErasureSerializer)
     def erase(self, request: Request, pk: int) -> Response:
         """Erase a participant for good: their recordings, labels and videos, and every file that held any of these."""
         dataset = self.get_object()
-        participant = validated(shapes.DatasetErasureSerializer, request.data)["participant"]
+        participant = read(shapes.DatasetErasureSerializer, request.data)["participant"]
         return Response({"recordings": erasing.erase_participant(dataset, participant)})
 
 
@@ -101,14 +95,14 @@ class DatasetRecordings(mixins.ListModelMixin, InDataset):
     @extend_schema(parameters=[shapes.RecordingsQuery])
     def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         """A data set's recordings. To add some, make an upload."""
-        rows = organising.find_recordings(self.parent, request.user, **validated(shapes.RecordingsQuery, request.GET))
+        rows = organising.find_recordings(self.parent, request.user, **read(shapes.RecordingsQuery, request.GET))
         page = self.paginate_queryset(rows.defer("channels", "layout", "ranges", "notes"))
         return self.get_paginated_response(self.get_serializer(page, many=True).data)
 
     @action(detail=False, methods=["post"], serializer_class=shapes.RecordingsChangeSerializer)
     def change(self, request: Request, dataset_id: int) -> Response:
         """Set the split or participant of many recordings, mark them complete, or delete them for good."""
-        asked = validated(shapes.RecordingsChangeSerializer, request.data)
+        asked = read(shapes.RecordingsChangeSerializer, request.data)
         changed = organising.change_recordings(
             self.parent, asked["recordings"], asked["change"], asked["value"], request.user
         )
@@ -142,7 +136,7 @@ class Recordings(OneRow):
     def export(self, request: Request, pk: int) -> HttpResponseBase:
         """Its settled labels as an annotation file."""
         recording = self.get_object()
-        return exporting.send_labels(recording, validated(shapes.LabelExportQuery, request.GET)["format"], request.user)
+        return exporting.send_labels(recording, read(shapes.LabelExportQuery, request.GET)["format"], request.user)
 
     @extend_schema(responses=BYTES)
     @action(detail=True)
@@ -155,7 +149,7 @@ class Recordings(OneRow):
     def put_video(self, request: Request, pk: int) -> Response:
         """Attach a video, or change its offset."""
         recording = self.get_object()
-        asked = validated(shapes.RecordingVideoSerializer, request.data)
+        asked = read(shapes.RecordingVideoSerializer, request.data)
         videos.change_video(recording, asked.get("file"), asked["offset"])
         return Response(RecordingSerializer(recording).data)
 
@@ -191,7 +185,7 @@ class Labels(OneRow):
     def merge(self, request: Request, pk: int) -> Response:
         """Give everything that has this label another one."""
         label = self.get_object()
-        merging.merge_labels(label, validated(shapes.LabelMergeSerializer, request.data)["into"], str(request.user))
+        merging.merge_labels(label, read(shapes.LabelMergeSerializer, request.data)["into"], str(request.user))
         return Response(status=204)
 
 
@@ -208,7 +202,7 @@ class DatasetExports(mixins.ListModelMixin, InDataset):
     @extend_schema(request=shapes.DatasetExportOrderSerializer, responses={202: shapes.DatasetExportOrderSerializer})
     def create(self, request: Request, dataset_id: int) -> Response:
         """Start a job that zips the data set, or only its labels."""
-        contents = validated(shapes.DatasetExportOrderSerializer, request.data)["contents"]
+        contents = read(shapes.DatasetExportOrderSerializer, request.data)["contents"]
         return Response({"job": exporting.start_export(self.parent, contents, request.user).pk}, status=202)
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from django.db import transaction
 
 from kinesics_ml.errors import InputError
-from kinesics_web.annotation.items import Change, Items, in_batches, read_items, write_changes
-from kinesics_web.annotation.models import Edit, Event, Sheet, Step, Suggestion
-from kinesics_web.annotation.values import new_key
+from kinesics_web.annotation.edits import record_many
+from kinesics_web.annotation.items import Change, Items, in_batches, read_items
+from kinesics_web.annotation.models import Event, Sheet, Step, Suggestion
 from kinesics_web.datasets.models import Label
 
 
@@ -18,23 +18,11 @@ def merge_labels(source: Label, target_id: int, author: str) -> None:
     if not target:
         raise InputError("Choose another label of the same data set.")
     users = (model.objects.filter(label=source).values_list("sheet", flat=True) for model in (Event, Suggestion, Step))
-    version, action = new_key(), f"Merged {source.name} into {target.name}"[:100]
     for batch in in_batches(sorted({sheet for sheets in users for sheet in sheets})):
         sheets = list(Sheet.objects.select_for_update().filter(pk__in=batch))
         items = read_items(batch, ["event", "suggestion", "order"])
         changes = {sheet: list(_relabel(items[sheet.pk], source.pk, target.pk)) for sheet in sheets}
-        write_changes(changes, version)
-        Edit.objects.bulk_create(
-            Edit(
-                sheet=sheet,
-                key=version,
-                revision=sheet.revision,
-                author=author,
-                action=action,
-                changes=[change._asdict() for change in listed],
-            )
-            for sheet, listed in changes.items()
-        )
+        record_many(changes, author, f"Merged {source.name} into {target.name}")
 
 
 def _relabel(items: Items, source: int, target: int) -> Iterator[Change]:

@@ -13,6 +13,7 @@ from kinesics_web.annotation.labels import Labels, store_labels
 from kinesics_web.annotation.models import Event, Purpose
 from kinesics_web.annotation.progress import Progress, with_progress
 from kinesics_web.annotation.sheets import withheld_from
+from kinesics_web.annotation.suggestions import drop_suggestions
 from kinesics_web.datasets.models import Dataset, Label, Recording, Split
 
 ORDERS = {
@@ -128,7 +129,9 @@ def add_label(dataset: Dataset, name: str, command: str = "", colour: int | None
     return label
 
 
+@transaction.atomic
 def delete_label(label: Label) -> None:
+    drop_suggestions(label)
     try:
         label.delete()
     except RestrictedError:

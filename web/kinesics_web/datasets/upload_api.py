@@ -12,10 +12,11 @@ from rest_framework.response import Response
 from kinesics_ml.recordings.readers.reading import Reading
 from kinesics_web.datasets import serializers as shapes
 from kinesics_web.datasets import uploads
-from kinesics_web.datasets.api import BYTES, AnyAccept, InDataset, validated
+from kinesics_web.datasets.api import BYTES, AnyAccept, InDataset
 from kinesics_web.datasets.models import SavedReading, Upload, UploadedFile
 from kinesics_web.projects.models import Role
 from kinesics_web.projects.viewsets import ChildViewSet, MemberViewSet
+from kinesics_web.shell.api import read
 from kinesics_web.shell.files import send_file
 
 
@@ -64,7 +65,7 @@ class UploadFiles(mixins.ListModelMixin, ChildViewSet):
     @extend_schema(request=shapes.NewFilesSerializer, responses={204: None})
     def create(self, request: Request, upload_id: int) -> Response:
         """Add up to 100 files to an upload that has not been started."""
-        uploads.add_files(self.parent, validated(shapes.NewFilesSerializer, request.data)["files"])
+        uploads.add_files(self.parent, read(shapes.NewFilesSerializer, request.data)["files"])
         return Response(status=204)
 
 
@@ -84,11 +85,11 @@ class UploadedFiles(mixins.RetrieveModelMixin, MemberViewSet):
         return send_file(request, file.original, file.name)
 
     @extend_schema(request=shapes.RereadingSerializer, responses=shapes.UploadSerializer)
-    @action(detail=True, methods=["post"])
-    def read(self, request: Request, pk: int) -> Response:
+    @action(detail=True, methods=["post"], url_path="read")
+    def read_again(self, request: Request, pk: int) -> Response:
         """Answer its question or correct it, and read it again. A recording that people have worked on is kept."""
         file = self.get_object()
-        asked = validated(shapes.RereadingSerializer, request.data)
+        asked = read(shapes.RereadingSerializer, request.data)
         upload = uploads.read_again(file, Reading.parse(asked["reading"]), request.user, reuse=asked["reuse"])
         return Response(shapes.UploadSerializer(upload).data)
 

@@ -1,7 +1,6 @@
 """Telling annotation files from recordings and from each other, and the formats that we write."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -97,7 +96,7 @@ def _find_table_reader(rows: list[tuple[str, ...]]) -> Reader | None:
     if most("1(t11)+") and (len(set(shapes)) > 1 or not most("1t11")) and _ordered(rows, 2):
         return corpora.read_shrec
     header = any(shape == "ttt" for shape in shapes)
-    if (most("[1n]{2}t+") and not header and _ordered(rows, 0)) or (
+    if (most("[1n]{2}t+") and not header and _ordered(rows, 0) and not _sampled(rows)) or (
         most("nn[1t_]*") and max(map(len, shapes)) < 4 and _numbered_spans(rows)
     ):
         return tabular.read_audacity
@@ -124,10 +123,15 @@ def _ordered(rows: list[tuple[str, ...]], column: int) -> bool:
     return 4 * sum(0 <= start <= end for start, end in pairs) >= 2 * len(pairs) > 0
 
 
+def _sampled(rows: list[tuple[str, ...]]) -> bool:
+    """Whether the first column steps evenly, and the second is something other than the ends of those steps."""
+    pairs = _pairs(rows, 0)
+    steps = {round(later[0] - pair[0], 3) for pair, later in pairwise(pairs)}
+    apart = sum(pair[0] <= pair[1] <= later[0] for pair, later in pairwise(pairs))
+    return len(pairs) > 6 and 2 * len(steps) <= len(pairs) and apart < 0.8 * (len(pairs) - 1)
+
+
 def _numbered_spans(rows: list[tuple[str, ...]]) -> bool:
-    """Audacity's labels may be numbers, or empty. Then only six places and uneven starts tell them from samples."""
-    starts = [start for start, end in _pairs(rows, 0) if start <= end]
-    steps = Counter(round(later - start, 3) for start, later in pairwise(starts))
-    uneven = len(starts) < 6 or 2 * len(steps) > len(starts)
+    """Audacity's labels may be numbers, or empty. Then only its six decimal places tell them from samples."""
     exact = all(re.fullmatch(r"\d+[.,]\d{6}", cell) for cells in rows for cell in cells[:2])
-    return exact and uneven and len(starts) == len(rows)
+    return exact and all(start <= end for start, end in _pairs(rows, 0)) and not _sampled(rows)

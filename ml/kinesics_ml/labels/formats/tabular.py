@@ -39,6 +39,12 @@ def read_label_table(path: Path, name: str) -> LabelFile:
     tier = table.find("tier", *(["subject"] if boris else []))
     nucleus, confidence, origin, author = map(table.find, HEADER[4:])
     for row in table.rows:
+        if (
+            row is table.rows[-1]
+            and row.cell(0).lower() == "total"
+            and not row.cell(label).lower().removeprefix("total")
+        ):
+            break  # a spreadsheet's sums
         try:
             first, last = _time(table, row, start, unit), _time(table, row, length if end is None else end, end_unit)
             if first is None and last is None and row.cell(label):

@@ -67,8 +67,8 @@ def find_timing(columns: Columns, reading: Reading) -> Timing:
     if coarse:
         columns.notes.append("Many rows share each time, so they were spread evenly between one time and the next.")
     tick = TICKS[unit]
-    if question and reading.rate:  # they count frames, or the ticks of some other clock
-        tick, question = 1 / (reading.rate * _usual_step(np.diff(spread))), None
+    if question and (stated := reading.rate or columns.rate):  # they count frames, or the ticks of some other clock
+        tick, question = 1 / (stated * _usual_step(np.diff(spread))), None
     times = spread * tick
     if times[-1] > MAX_SECONDS:
         return _space_evenly(columns, reading, f"The times in “{name}” span more than 30 years.", name)
@@ -80,6 +80,9 @@ def find_timing(columns: Columns, reading: Reading) -> Timing:
 
 def _choose_column(columns: Columns, reading: Reading) -> tuple[str, Floats | None]:
     frame = columns.frame
+    first = frame.columns[0]
+    if frame.schema[first].is_numeric() and first == "column 1" and len(frame) > 3 and (frame[first].diff() == 1).all():
+        columns.spare |= {first}  # the rows' numbers
     if reading.time_column is not None:
         if not reading.time_column:
             return "", None
@@ -95,19 +98,22 @@ def _choose_column(columns: Columns, reading: Reading) -> tuple[str, Floats | No
             if not _find_flaw(stamps):
                 return name, stamps
             flawed = flawed or (name, stamps)
-    first = frame.columns[0]
-    if not flawed and not columns.layout and (stamps := _as_stamps(frame[first])) is not None:
-        known = stamps[np.isfinite(stamps)]
-        steps, origin = np.diff(known), known[0] if len(known) else 0
-        usual = np.median(steps) if len(steps) > 3 else 0
-        steady = usual > 0 and np.mean(np.abs(steps / usual - 1) < 0.3) > 0.7 and np.mean(steps < 0) < 0.02
-        dated = any(EPOCH[0] < origin * tick < EPOCH[1] for tick in (1, 1e-3, 1e-6, 1e-9))
-        dated |= _is_serial_date(origin, steps.mean() if len(steps) else 0)
-        if dated or (steady and usual != 1 and not columns.named):
-            return first, stamps
-        if steady and np.all(steps == 1) and not columns.named:
-            columns.spare |= {first}
+    nameless = (name for name in frame.columns[:5] if not (flawed or columns.layout or name in columns.spare))
+    for name in (name for name in nameless if frame.schema[name].is_numeric()):
+        stamps = frame[name].cast(pl.Float64).to_numpy()
+        if _could_be_times(stamps[np.isfinite(stamps)], leading=name == first and not columns.named):
+            return name, stamps
     return flawed or ("", None)
+
+
+def _could_be_times(stamps: Floats, leading: bool) -> bool:
+    """An epoch time anywhere; any steady rise only in a file's first column, or in numbers too large for a sensor."""
+    if len(stamps) < 4 or np.mean((steps := np.diff(stamps)) < 0) >= 0.02:
+        return False
+    usual = np.median(steps)
+    steady = usual > 0 and np.mean(np.abs(steps / usual - 1) < 0.3) > 0.7
+    dated = any(EPOCH[0] < stamps[0] * tick < EPOCH[1] for tick in (1, 1e-3, 1e-6, 1e-9))
+    return bool(dated or _is_serial_date(stamps[0], steps.mean()) or (steady and (leading or stamps[0] > 1e8)))
 
 
 def _as_stamps(cells: pl.Series) -> Floats | None:
@@ -241,6 +247,7 @@ def _choose_unit(
         [unit for unit, rate in rates.items() if EPOCH[0] < origin * TICKS[unit] < EPOCH[1] and 0.01 < rate < 1e5],
         [unit for unit, rate in rates.items() if stated and 0.7 < rate / stated < 1.4],
         ["days"] if _is_serial_date(origin, step) else [],
+        list(rates) if columns.rate and step else [],  # none fits the file's own rate
         ["s"] if step < 0.1 else [],
         [unit for unit, rate in rates.items() if LIKELY_RATES[0] <= rate <= LIKELY_RATES[1]],
     )

@@ -40,7 +40,9 @@ MISSING = {
 }
 TRUTHS = {"true": 1.0, "false": 0.0}
 _STATED_RATE = re.compile(
-    r"(?:\b(?:sampl\w*|frame|data)[ _]?(?:rate|freq\w*)|^\W*rate|\bfps)(?:\W*hz)?\W+(\d{1,6}(?:\.\d+)?)\s*(khz)?", re.I
+    r"(?:\b(?:sampl\w*|frame|data|update)[ _]?(?:rate|freq\w*)|^\W*rate|\bfps)"
+    r"(?:\W*hz)?\W+(\d{1,6}(?:\.\d+)?)\s*(khz)?",
+    re.I,
 )
 _UNIT = re.compile(r"[(\[].*[)\]]|[mµμun]?(s|sec|v|t|m|g)|seconds|deg|rad|dps|°|%|.*/s.{0,2}", re.I)
 _COMMENT, _ERROR = r"^\s*(?:#|%|//)", r"^#(?:N/A|[A-Z/0]+[!?])"  # a spreadsheet's errors start as comments do
@@ -57,6 +59,7 @@ class Shape:
     names: list[str]
     named: bool
     numeric: list[bool]  # as far as the first lines tell
+    large: list[int]  # the columns of numbers that could be an epoch time
     rate: float | None
 
 
@@ -76,11 +79,10 @@ def _read(text: TextIO, name: str, reading: Reading, kind: str) -> Columns:
     text.seek(0)
     shape = _find_shape(tables.sample_lines(text, name), name, reading)
     text.seek(0)
-    # Single precision would ruin an epoch time. Only a header can tell which column has one.
-    exact = {
+    exact = {  # single precision would ruin a time
         column
         for at, column in enumerate(shape.names)
-        if is_time_name(column) or column == reading.time_column or at == 0
+        if is_time_name(column) or column == reading.time_column or at == 0 or at in shape.large
     }
     flaws: dict[str, list[int]] = {}
     batches, rows = [], 0
@@ -142,8 +144,9 @@ def _find_shape(sample: Sequence[tuple[int, str]], name: str, reading: Reading) 
         raise InputError("It has no columns of numbers.")
 
     def is_data(row: Row) -> bool:
-        if len(row.cells) > 3 and row.cells[-3:] == tuple(map(str, range(len(row.cells))))[-3:] and row is rows[0]:
-            return False  # the numbered header of a data frame
+        numbered = tuple(filter(None, row.cells)) == tuple(map(str, range(sum(map(bool, row.cells)))))
+        if numbered and row is rows[0] and len(row.cells) > 2 and decimal_mark in "".join(body[-1].cells):
+            return False  # the header of a data frame without names
         weights = [weigh(cell) for cell, holds_numbers in zip(row.cells, numeric, strict=False) if holds_numbers]
         worded = weigh(row.cell(0)) < 0 and numeric[0] and 3 * len(row.cells) < width  # "Exported, 2026, 1"
         return sum(weights) > 0 and not (is_time_name(row.cell(0)) or worded or _is_comment(row.cell(0)))
@@ -176,8 +179,11 @@ def _find_shape(sample: Sequence[tuple[int, str]], name: str, reading: Reading) 
     titles = (" ".join(row.cells) for row in above if row is not header)
     stated = next(filter(None, map(_STATED_RATE.search, titles)), None)
     rate = float(stated[1]) * (1000 if stated[2] else 1) if stated else None
+    large = [at for at, cell in enumerate(body[0].cells) if (tables.parse_number(cell, decimal_mark) or 0) > 1e8]
     numeric = (numeric + [False] * width)[:width]
-    return Shape(separator, decimal_mark, guessed, first_line, name_columns(names), bool(header), numeric, rate or None)
+    return Shape(
+        separator, decimal_mark, guessed, first_line, name_columns(names), bool(header), numeric, large, rate or None
+    )
 
 
 def _cells(line: str, separator: str, name: str) -> tuple[str, ...]:

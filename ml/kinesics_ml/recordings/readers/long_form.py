@@ -33,8 +33,12 @@ def widen(columns: Columns) -> None:
     names = frame["\0part"].unique(maintain_order=True).to_list()
     moment = min(moments, key=lambda name: frame[name].n_unique(), default=None)
     shared = moment is not None and frame[moment].n_unique() < 0.9 * len(frame)
+    if sides and not parts and len(measures) >= 60 and {name.lower() for name in names} <= {"left", "right"}:
+        shared = moment is not None  # a row is a whole hand, even if there is only ever one
+    elif len(names) < 2:
+        return
     numbered = not sides and frame.schema[parts[0]].is_numeric()  # without shared times, a channel named "sensor"
-    if len(names) < 2 or (not shared and (numbered or not parts)):
+    if not shared and (numbered or not parts):
         return
     # A part that comes again starts a new frame, even where the clock is too coarse to show it.
     when = [moment] if shared and moment else []

@@ -13,6 +13,7 @@ from kinesics_ml.recordings.layouts import Layout, name_channels, recognise_layo
 from kinesics_ml.recordings.readers import arrays, biosignals, bvh, delimited, json_frames
 from kinesics_ml.recordings.readers.clock import find_timing, is_time_name
 from kinesics_ml.recordings.readers.columns import Columns, check_size
+from kinesics_ml.recordings.readers.compound import split_compounds
 from kinesics_ml.recordings.readers.corpora import recognise_corpus
 from kinesics_ml.recordings.readers.label_columns import find_label_columns, read_label_columns
 from kinesics_ml.recordings.readers.long_form import widen
@@ -58,6 +59,7 @@ def _understand(path: Path, reading: Reading, name: str) -> Understood:
     check_size(*columns.frame.shape)
     if columns.frame.is_empty():
         raise InputError("It has no samples.")
+    split_compounds(columns)
     recognise_corpus(columns, path.name)
     widen(columns)
     reading = _match_columns(reading, columns.frame.columns)

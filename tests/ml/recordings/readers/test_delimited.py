@@ -36,6 +36,25 @@ def test_a_file_reads_the_same_however_it_was_saved(read, how):
     assert found.values.tolist() == [[row * 7 % 13 + 0.5, -row] for row in range(20)]
 
 
+LOGGERS = {
+    "Arduino's serial monitor": ("", "12:00:00.{ms:03} -> {value},1"),
+    "Unity": ("time;head\n", "{s};({value}, 1.0)"),
+    "pandas": (",t,a,b\n", "{row},{s},{value},1"),
+    "Xsens": ("// Update Rate: 50.0Hz\nPacketCounter\tSampleTimeFine\ta\tb\n", "{row}\t{ms}0\t{value}\t1"),
+    "a name before an epoch time": ("", "p1,1700000000{ms:03},{value},1;"),
+    "separate date and time": ("Date;Time;a;b\n", "02.01.2025;10:00:00,{ms:03};{value};1"),
+    "spaces and decimal commas": ("time a b\n", "0,{ms:03} {row},5 1,0"),
+}
+
+
+@pytest.mark.parametrize("logger", LOGGERS)
+def test_other_loggers_habits(read, logger):
+    header, line = LOGGERS[logger]
+    lines = (line.format(row=row, s=row / 50, ms=20 * row, value=row + 0.5) + "\n" for row in range(40))
+    found = read(header + "".join(lines)).settled().recording
+    assert (found.rate, found.values.tolist()) == (50, [[row + 0.5, 1] for row in range(40)])
+
+
 def test_batches_of_any_size_give_the_same_rows_and_lines(read, monkeypatch):
     text = logger_csv(60).replace("\n400,", "\n\n\n400,").replace(",-40", ",oops")
     whole = read(text)
