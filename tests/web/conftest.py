@@ -1,12 +1,15 @@
 """Fixtures for tests that call Django in this process, on a real database."""
 
 import pytest
+from django.db.backends.base.base import BaseDatabaseWrapper
 from rest_framework.test import APIClient
 
 from kinesics_web.accounts.models import User
 from kinesics_web.jobs.models import Job, JobState
 from kinesics_web.jobs.running import run_job
 from kinesics_web.projects.members import create_project
+
+ENSURE_CONNECTION = vars(BaseDatabaseWrapper)["ensure_connection"]
 
 
 @pytest.fixture
@@ -66,3 +69,9 @@ def run_jobs(db):
         return ran
 
     return run
+
+
+@pytest.fixture
+def snapshots(transactional_db, monkeypatch):
+    """Django's tests forbid connecting to a database that the settings do not name, as a backup must."""
+    monkeypatch.setattr(BaseDatabaseWrapper, "ensure_connection", ENSURE_CONNECTION)

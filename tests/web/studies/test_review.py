@@ -10,7 +10,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from kinesics_ml.tables import read_table
-from kinesics_web.studies import erasing
+from kinesics_web.backups.erasures import apply_erasures, known_erasures
 from kinesics_web.studies.demo import add_demo_study
 from kinesics_web.studies.methods import describe_method
 from kinesics_web.studies.models import Answer, Clip, Participant, Proposal, Study, WorkerId
@@ -159,10 +159,10 @@ def test_erasing_reaches_everything_at_once_even_in_the_trash_and_again_after_a_
         stored = b"".join(each.read_bytes() for each in database.parent.glob(f"{database.name}*"))
         assert (b"session-other" in stored, b"worker77" in stored, b"wiggle" in stored) == (True, False, False)
 
-    assert erasing.list_erased() == [str(row.uid)]
+    assert known_erasures() == {row.uid}
     for restored in serializers.deserialize("json", backup):
         restored.save()
-    assert erasing.apply_erasures([str(row.uid)]) == 1
+    apply_erasures({row.uid})
     assert list(Participant.objects.all()) == [other.row]
 
 
@@ -171,7 +171,7 @@ def test_an_erased_person_who_comes_back_is_a_new_participant(api, new_study):
     assert api.delete(f"/api/participants/{person.row.pk}/").status_code == 204
     assert person.client.post(f"{person.study.public_path}answers/", person.last).status_code == 403
     assert person.start().row.name == "P2"
-    assert erasing.apply_erasures(erasing.list_erased()) == 0
+    apply_erasures(known_erasures())
 
 
 def test_a_study_can_be_deleted_for_good_with_all_that_it_holds(new_study):

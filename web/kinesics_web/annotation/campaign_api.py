@@ -107,3 +107,6 @@ class CampaignPeople(mixins.ListModelMixin, mixins.UpdateModelMixin, mixins.Dest
 
     def get_queryset(self) -> QuerySet[CrowdAnnotator]:
         return super().get_queryset().prefetch_related("sheets")
+
+    def perform_destroy(self, instance: CrowdAnnotator) -> None:
+        instance.erase()

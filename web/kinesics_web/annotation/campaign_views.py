@@ -42,7 +42,7 @@ def _edit(request: SignedInRequest, campaign: Campaign) -> HttpResponse:
     recruiting = RecruitingForm(request.POST or None, initial=Recruiting(**campaign.recruiting).model_dump())
     for outcome in ("no_consent", "screened_out"):
         del recruiting.fields[outcome]
-    recruiting.fields["failed_check"].label = "When someone fails on gold"
+    recruiting.fields["failed_check"].label = "When they fail on gold"
     if all([form.is_valid(), recruiting.is_valid()]):
         with errors_on(form):
             scope, gold = form.cleaned_data["scope"], form.cleaned_data["gold"]
@@ -90,7 +90,7 @@ def judge_person(request: SignedInRequest, pk: int) -> HttpResponse:
     person = access.fetch(request.user, CrowdAnnotator, pk, Role.EDITOR)
     if request.POST.get("do") == "erase":
         messages.success(request, f"{person} is erased, with their work. Labels that you have settled stay.")
-        person.delete()
+        person.erase()
     else:
         person.verdict = request.POST.get("do") == "count"
         person.save(update_fields=["verdict"])

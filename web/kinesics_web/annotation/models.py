@@ -2,11 +2,12 @@ import secrets
 import uuid
 
 from django.core.validators import MaxValueValidator, MinValueValidator
-from django.db import models
+from django.db import models, transaction
 from django.db.models import F, Q
 
 from kinesics_web.accounts.models import User
 from kinesics_web.datasets.models import Dataset, Label, Recording
+from kinesics_web.projects.erasures import record_erasures
 from kinesics_web.projects.models import InProject, Trashable
 from kinesics_web.studies.recruiting import make_code
 
@@ -90,6 +91,11 @@ class CrowdAnnotator(InProject):
     def __str__(self) -> str:
         """The history keeps this name, so it holds no id from the service."""
         return f"Crowd {self.pk}"
+
+    @transaction.atomic
+    def erase(self) -> None:
+        record_erasures([self.uid])
+        self.delete()
 
     @property
     def code(self) -> str:

@@ -6,7 +6,7 @@ from rest_framework import mixins, serializers, views
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from kinesics_web.projects import access, members, trash
+from kinesics_web.projects import members, trash
 from kinesics_web.projects.models import Invitation, Membership, Project, Role
 from kinesics_web.projects.viewsets import ChildViewSet, MemberViewSet
 from kinesics_web.shell.links import public_link
@@ -56,13 +56,16 @@ class Members(mixins.ListModelMixin, mixins.UpdateModelMixin, mixins.DestroyMode
 
     queryset = Membership.objects.none()
     serializer_class = MemberSerializer
-    write_role = Role.VIEWER
+
+    @property
+    def needed_role(self) -> Role:
+        return Role.VIEWER if self.action in ("list", "destroy") else Role.OWNER
 
     def get_queryset(self) -> QuerySet[Membership]:
         return super().get_queryset().select_related("user")
 
     def perform_update(self, serializer: Any) -> None:
-        membership = access.require(serializer.instance, Role.OWNER)
+        membership = serializer.instance
         members.change_role(membership, serializer.validated_data.get("grants", membership.grants))
 
     def perform_destroy(self, instance: Membership) -> None:

@@ -87,3 +87,10 @@ class Invitation(InProject):
 
     class Meta:
         ordering = ["pk"]
+
+
+class Erasure(models.Model):
+    """All that stays of an erased participant: enough to erase them again from a restored backup."""
+
+    uid = models.UUIDField(primary_key=True)
+    erased_at = models.DateTimeField(auto_now_add=True)

@@ -11,7 +11,7 @@ from kinesics_web.shell.callers import Scope, find_caller, read_header
 
 MB = 1 << 20
 STRANGER_BYTES = 1 * MB
-PARTICIPANT_BYTES = 64 * MB  # a camera clip
+PARTICIPANT_BYTES = 8 * MB  # a camera clip
 MEMBER_BYTES = 16 * 1024 * MB
 # For one address, in each web process. 500 people behind one router, each answering every 10 s, need 3,000.
 PUBLIC_PER_MINUTE = 12_000

@@ -228,10 +228,3 @@ class Clip(InProject):
 
     def get_absolute_url(self) -> str:
         return f"/api/clips/{self.pk}/"
-
-
-class Erasure(models.Model):
-    """All that stays of an erased participant: enough to erase them again from a restored backup."""
-
-    uid = models.UUIDField(primary_key=True)
-    erased_at = models.DateTimeField(auto_now_add=True)

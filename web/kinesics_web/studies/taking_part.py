@@ -10,11 +10,11 @@ from django.core import signing
 from django.db import transaction
 from django.utils import timezone
 
+from kinesics_web.projects.models import Erasure
 from kinesics_web.studies import orders, places, screens
 from kinesics_web.studies.design import Design
 from kinesics_web.studies.models import (
     Answer,
-    Erasure,
     Participant,
     ParticipantState,
     Proposal,
