@@ -83,7 +83,7 @@ def opened(browser: Browser, url: str, cookies: dict[str, str], drawn: str, figu
             "Network.webSocketFrameReceived", lambda message: sizes.append(len(message["response"]["payloadData"]))
         )
         page.goto(url, wait_until="commit")
-        page.wait_for_function(drawn, polling="raf")
+        page.wait_for_function(f"() => !!({drawn})", polling="raf")
         figures["Until drawn, s"].append(page.evaluate(f"({PAINTED})().then(() => performance.now())") / 1000)
         page.wait_for_timeout(1500)
         figures["Sent to open, MB"].append(sum(sizes) / 1e6)

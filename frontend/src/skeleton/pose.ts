@@ -24,7 +24,30 @@ export function poseOf(body: Body, frame: Frame): Pose {
     return Number.isFinite(x + y + z) ? ([x, y * flip, z * flip] as Point) : undefined;
   });
   // Some trackers write zeros for a hand that they have lost.
-  return pose.every((point) => !point || point.every((value) => value === 0)) ? [] : pose;
+  if (pose.every((point) => !point || isOrigin(point))) return [];
+  return hangsFromOrigin(body, pose) ? pose.with(0, undefined) : pose;
+}
+
+function isOrigin(point: Point): boolean {
+  return point.every((value) => value === 0);
+}
+
+/** A motion-capture file may hang its bodies from the room's origin, by bones that are no part of them. */
+function hangsFromOrigin(body: Body, pose: Pose): boolean {
+  if (body.fingers.length || !pose[0] || !isOrigin(pose[0])) return false;
+  const usual = usualBoneOf(body, pose);
+  return body.bones.every(
+    ([parent, child = 0]) => parent !== 0 || Math.hypot(...(pose[child] ?? [usual * 9])) > usual * 3,
+  );
+}
+
+/** The median length. */
+export function usualBoneOf(body: Body, pose: Pose): number {
+  const lengths = body.bones.flatMap(([parent = 0, child = 0]) => {
+    const [from, to] = [pose[parent], pose[child]];
+    return (from && to && distance(from, to)) || [];
+  });
+  return lengths.sort((a, b) => a - b)[lengths.length >> 1] ?? 0;
 }
 
 /** A Leap gives millimetres, and fingers point to -z. In metres it may come from Unity, whose z runs the other way. */

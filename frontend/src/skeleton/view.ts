@@ -11,6 +11,7 @@ import {
   poseOf,
   reachOf,
   tipsOf,
+  usualBoneOf,
 } from "./pose";
 
 export type { Body, Frame };
@@ -138,7 +139,8 @@ export class SkeletonView {
       stroke([...palm, ...palm.slice(0, 1)].map(project), colours.edge, 1.5, 0.55);
       Object.assign(context, { fillStyle: colours.edge, globalAlpha: 0.22 }).fill();
     }
-    const thickness = Math.max(1.5, (scale * this.reach * 0.045) / (this.radius || 1));
+    const usual = Math.max(...this.bodies.map((body, index) => usualBoneOf(body, this.poses[index] ?? [])));
+    const thickness = Math.max(1.5, (scale * Math.min(this.reach * 0.045, usual * 0.28)) / (this.radius || 1));
     for (const { ends, style, weight } of this.bones(project)) {
       const lineWidth = thickness * weight * (1 + ends[1][2] / EYE);
       const [from, to] = ends;

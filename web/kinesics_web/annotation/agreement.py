@@ -69,8 +69,8 @@ def report_agreement(dataset: Dataset, user: User, recording: int | None = None)
 
     overall, pairs, recordings = Agreement(), defaultdict(list), []
     ready = set(blind.ready_to_settle(dataset, user).values_list("pk", flat=True))
-    rows = shown(blind.blind_sheets(dataset)).order_by("recording")
-    rows = rows.values_list("recording", "recording__name", "recording__duration_us", "recording__rate")
+    assignments = shown(blind.blind_sheets(dataset)).order_by("recording")
+    rows = assignments.values_list("recording", "recording__name", "recording__duration_us", "recording__rate")
     for pk, name, duration_us, rate, assigned, unsettled in rows.annotate(
         assigned=Count("pk"), unsettled=Count("pk", filter=~Q(stage=Stage.SETTLED))
     ):

@@ -16,10 +16,10 @@ from kinesics_web.shell.links import public_link
 from kinesics_web.studies.parsing import parse
 from kinesics_web.studies.recruiting import Recruiting
 
-ID = {"min_value": 1, "max_value": 2**63 - 1}
+ID: dict[str, Any] = {"min_value": 1, "max_value": 2**63 - 1}
 
 
-@extend_schema_field(Recruiting)
+@extend_schema_field(Recruiting.model_json_schema())
 class RecruitingField(serializers.JSONField):
     def to_internal_value(self, data: Any) -> dict[str, Any]:
         return parse(Recruiting, super().to_internal_value(data)).model_dump()

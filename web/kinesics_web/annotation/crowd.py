@@ -50,7 +50,7 @@ def save_campaign(campaign: Campaign, work: Collection[int] | None, gold: Collec
             relation.clear()
             for batch in in_batches(set(ids)):
                 relation.add(*batch)
-    if campaign.gold.filter(pk=campaign.practice_id).exists():
+    if campaign.practice in campaign.gold.all():
         raise InputError("People are shown the answers to the practice recording, so it cannot be gold too.")
     if not _pool(campaign).exists():
         raise InputError("There is no recording to annotate, besides the gold and practice ones.")

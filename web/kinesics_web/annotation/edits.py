@@ -1,9 +1,10 @@
 """Save an edit once, against the versions that it was based on, and tell everyone who has the sheet open."""
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.shortcuts import get_object_or_404
 
 from kinesics_ml.errors import InputError
@@ -36,12 +37,12 @@ def lock(sheet: Sheet) -> Sheet:
 
 def describe_sheet(sheet: Sheet) -> dict[str, Any]:
     # The revision is read first, so the items are at least as new, and an edit applied on top of them does no harm.
-    revision, stage = get_object_or_404(Sheet.objects.values_list("revision", "stage"), pk=sheet.pk)
+    now = get_object_or_404(Sheet, pk=sheet.pk)
     items = read_items([sheet.pk])[sheet.pk]
     return {
         "id": sheet.pk,
-        "revision": revision,
-        "stage": stage,
+        "revision": now.revision,
+        "stage": now.stage,
         "labels": list(Label.objects.filter(dataset=sheet.recording.dataset_id).values("id", "name", "colour")),
         "items": [{"kind": kind, "id": key, **item._asdict()} for (kind, key), item in items.items()],
     }
@@ -52,12 +53,21 @@ def describe_edit(edit: Edit) -> dict[str, Any]:
     return {"id": edit.key, "revision": edit.revision, **about, "changes": edit.changes}
 
 
-@transaction.atomic
 def save_edit(sheet: Sheet, author: str, edit: NewEdit) -> Edit:
+    """An edit that is already saved fails as a conflict, or on its key. The caller then gets the saved one."""
+    try:
+        return _save_new(sheet, author, edit)
+    except (InputError, IntegrityError) as error:
+        if saved := Edit.objects.filter(sheet=sheet, key=edit.id).first():
+            return saved
+        if isinstance(error, IntegrityError):
+            raise InputError("A label that this edit uses has just been deleted.") from error
+        raise
+
+
+@transaction.atomic
+def _save_new(sheet: Sheet, author: str, edit: NewEdit) -> Edit:
     locked = lock(sheet)
-    known = {row.key: row for row in Edit.objects.filter(sheet=sheet, key__in={edit.id, edit.reverts or edit.id})}
-    if edit.id in known:
-        return known[edit.id]
     keys = [(change.kind, change.id) for change in edit.changes]
     if len(set(keys)) < len(keys):
         raise InputError("An edit can change each thing only once.")
@@ -66,9 +76,8 @@ def save_edit(sheet: Sheet, author: str, edit: NewEdit) -> Edit:
     if sheet.crowd_id and (len(keys) > CROWD_CHANGES or locked.revision >= CROWD_EDITS):
         raise InputError(f"A task takes up to {CROWD_EDITS:,} edits, each of up to {CROWD_CHANGES} events.")
     held = read_items([sheet.pk], {kind for kind, _ in keys}, [key for _, key in keys])[sheet.pk]
-    deleted = (
-        {old["id"]: old["before"] for old in known[edit.reverts].changes if old["kind"] == "event"} if known else {}
-    )
+    undone = Edit.objects.filter(sheet=sheet, key=edit.reverts).first() if edit.reverts else None
+    deleted = {old["id"]: old["before"] for old in undone.changes if old["kind"] == "event"} if undone else {}
 
     changes = []
     for change in edit.changes:
@@ -84,7 +93,7 @@ def save_edit(sheet: Sheet, author: str, edit: NewEdit) -> Edit:
             after = {**(before or after), "decision": after["decision"]}
         if before or after:
             changes.append(Change(change.kind, change.id, before, after))
-    _check([change.after for change in changes if change.after], sheet.recording)
+    _check(changes, sheet.recording)
     return record(locked, author, edit.action, changes, edit.id)
 
 
@@ -100,7 +109,7 @@ def restore_deleted(sheet: Sheet, author: str, edit: Edit) -> Edit:
     ]
     if not changes:
         raise InputError("Nothing that this edit deleted is missing.")
-    _check([change.after for change in changes if change.after], sheet.recording)
+    _check(changes, sheet.recording)
     return record(locked, author, "Restored", changes)
 
 
@@ -116,7 +125,7 @@ def revert_edit(sheet: Sheet, author: str, edit: Edit) -> Edit:
             changes.append(Change(old["kind"], old["id"], old["after"], old["before"]))
         elif item or old["kind"] != "suggestion":
             raise _conflict(sheet, old["kind"], item)
-    _check([change.after for change in changes if change.after], sheet.recording)
+    _check(changes, sheet.recording)
     return record(locked, author, f"Reverted: {edit.action.removeprefix('Reverted: ')}", changes)
 
 
@@ -127,7 +136,8 @@ def record(locked: Sheet, author: str, action: str, changes: Sequence[Change], k
     write_changes({locked: changes}, key)
     edit = _make_edit(locked, key, author, action, changes)
     edit.save()
-    announce(group_of(locked), {"type": "edit", "edit": describe_edit(edit)})
+    # As text, it is encoded once, and the channel layer has nothing to copy for each listener.
+    announce(group_of(locked), {"text": json.dumps({"type": "edit", "edit": describe_edit(edit)})})
     return edit
 
 
@@ -150,16 +160,19 @@ def _conflict(sheet: Sheet, kind: str, item: Item | None) -> ConflictError:
     return ConflictError(f"{who or 'Someone'} changed this {kind} first.")
 
 
-def _check(values: Sequence[Value], recording: Recording) -> None:
+def _check(changes: Sequence[Change], recording: Recording) -> None:
     """Refuse unknown labels and times past the end. Half a period past it is rounding, and is cut off."""
     duration = to_seconds(recording.duration_us)
-    for value in values:
-        if value.get("end", 0) > duration:
+    for value in (change.after for change in changes):
+        if value and value.get("end", 0) > duration:
             if value["start"] >= duration or value["end"] > duration + 0.5 / recording.rate:
                 raise InputError(f"The end, {value['end']:g} s, is outside the recording, which lasts {duration:g} s.")
             value |= {name: min(value[name], duration) for name in ("end", "nucleus") if name in value}
-    used = {label for value in values for label in value.get("labels", [value.get("label")])} - {None}
-    if used and (
-        unknown := used - set(Label.objects.filter(dataset=recording.dataset_id).values_list("pk", flat=True))
-    ):
-        raise InputError(f"This data set has no label with the id {min(unknown)}.")
+    if new := {label for change in changes for label in _labels_in(change.after) - _labels_in(change.before)}:
+        known = Label.objects.filter(dataset=recording.dataset_id).values_list("pk", flat=True)
+        if unknown := new - set(known):
+            raise InputError(f"This data set has no label with the id {min(unknown)}.")
+
+
+def _labels_in(value: Value | None) -> set[int]:
+    return set(filter(None, value.get("labels", [value.get("label")]))) if value else set()

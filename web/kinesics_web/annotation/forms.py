@@ -3,12 +3,13 @@ from typing import Any
 from django import forms
 from django.db.models import QuerySet
 
+from kinesics_web.accounts.models import User
 from kinesics_web.annotation import blind, crowd
 from kinesics_web.annotation.models import Campaign
 from kinesics_web.datasets.models import Dataset, Recording
 
 SCOPES = {
-    "unfinished": "Those that are not complete",
+    "unfinished": "All unfinished",
     "all": "All",
     "train": "The train split",
     "unlabelled": "The unlabelled split",
@@ -18,7 +19,7 @@ SCOPES = {
 
 
 class AssignmentForm(forms.Form):
-    annotators = forms.ModelMultipleChoiceField(None, widget=forms.CheckboxSelectMultiple)
+    annotators = forms.ModelMultipleChoiceField(User.objects.none(), widget=forms.CheckboxSelectMultiple)
     per_recording = forms.IntegerField(label="People per recording", initial=2, min_value=1, max_value=20)
     scope = forms.ChoiceField(label="Recordings", choices=SCOPES)
     sample = forms.IntegerField(

@@ -24,7 +24,7 @@ from kinesics_web.datasets.models import Label, Recording
 STEPS = 32
 TRACES = 3
 PAGE_SIZE = 96
-ORDERS = {
+ORDERS: dict[str, tuple[Any, str]] = {
     "recording": ("sheet__recording", "start_us"),
     "shortest": (F("end_us") - F("start_us"), "pk"),
     "longest": (F("start_us") - F("end_us"), "pk"),
@@ -71,7 +71,8 @@ def build_gallery(label: Label, user: Any, order: str = "recording", page: int =
     alike = defaultdict(list)
     for event in events:
         alike[tuple(recordings[event.sheet.recording_id].channels)].append(event)
-    layouts, cards = [], {}
+    layouts: list[dict[str, Any]] = []
+    cards = {}
     for channels, group in alike.items():
         first = recordings[group[0].sheet.recording_id]
         stacked = np.stack([clips[event.pk] for event in group])

@@ -71,8 +71,8 @@ def _gather(items: Items, names: Mapping[int, str], duration_us: int) -> Labels:
 
 def to_event(value: Value, names: Mapping[int, str]) -> Event:
     nucleus = to_microseconds(value["nucleus"]) if "nucleus" in value else None
-    details = value.get("confidence"), value.get("origin", "pseudo"), value.get("author", "")
-    return Event(names[value["label"]], *span_of(value), nucleus, *details)
+    origin, author = value.get("origin", "pseudo"), value.get("author", "")
+    return Event(names[value["label"]], *span_of(value), nucleus, value.get("confidence"), origin, author)
 
 
 def to_value(event: Event, label_ids: Mapping[str, int], duration_us: int) -> Value:

@@ -38,8 +38,9 @@ class Progress(TextChoices):
 def with_progress(recordings: QuerySet[Recording], user: Any) -> QuerySet[Any]:
     """Adds `progress`, `gestures`, `covered_us`, `waiting` (suggestions) and `priority`, to filter and sort by."""
 
-    def count(field: str, zero: float = 0) -> Coalesce:
-        return Coalesce(f"own__{field}", f"shared__{field}", Value(zero), output_field=Sheet._meta.get_field(field))
+    def count(field: str) -> Coalesce:
+        kind: Any = Sheet._meta.get_field(field)
+        return Coalesce(f"own__{field}", f"shared__{field}", Value(kind.default), output_field=kind)
 
     unsettled = unsettled_sheets().filter(recording=OuterRef("pk"))
     return (
@@ -53,7 +54,7 @@ def with_progress(recordings: QuerySet[Recording], user: Any) -> QuerySet[Any]:
             gestures=Greatest(count("event_count"), count("step_count")),
             covered_us=count("covered_us"),
             waiting=count("waiting"),
-            priority=count("priority", 0.0),
+            priority=count("priority"),
         )
         .annotate(
             progress=Case(

@@ -1,5 +1,7 @@
 """What a crowd annotator sees. A signed cookie, set for one campaign's address, says who they are."""
 
+from typing import Any
+
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
@@ -56,7 +58,7 @@ def show_campaign(request: HttpRequest, slug: str) -> HttpResponse:
 
 def _sign_in(campaign: Campaign, ticket: str) -> HttpResponse:
     response = redirect(campaign.public_path)
-    options = {"secure": settings.SESSION_COOKIE_SECURE, "httponly": True}
+    options: dict[str, Any] = {"secure": settings.SESSION_COOKIE_SECURE, "httponly": True}
     response.set_cookie(crowd.COOKIE, ticket, COOKIE_SECONDS, path=campaign.public_path, samesite="Lax", **options)
     return response
 

@@ -87,7 +87,7 @@ def require_writer(user: Any, sheet: Sheet) -> Sheet:
 
 def lock_shared_sheets(recordings: Iterable[Recording]) -> dict[int, Sheet]:
     """By recording id, made where there is none yet. Call it in a transaction."""
-    found = {}
+    found: dict[int, Sheet] = {}
     for batch in in_batches(sorted(recordings, key=lambda recording: recording.pk)):
         Sheet.objects.bulk_create([Sheet(recording=recording) for recording in batch], ignore_conflicts=True)
         locked = Sheet.objects.select_for_update().filter(recording__in=batch, purpose=Purpose.SHARED)

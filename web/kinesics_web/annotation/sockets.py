@@ -26,7 +26,7 @@ Result = TypeVar("Result")
 
 @sync_to_async
 def _query(work: Callable[..., Result], *arguments: Any) -> Result:
-    """Keeps the sockets' one connection, which `database_sync_to_async` would open anew for each edit."""
+    """Unlike `database_sync_to_async`, it does not test the connection before each edit, but drops it on a fault."""
     try:
         return work(*arguments)
     except (DatabaseError, InterfaceError):
@@ -92,6 +92,10 @@ class SheetSocket(GuardedSocket):
             return {"type": "handed_in"}
         edit = await _query(edits.save_edit, self.sheet, self.author, parse(NewEdit, content))
         return {"type": "saved", "edit": edits.describe_edit(edit)}
+
+    async def relay(self, message: dict[str, Any]) -> None:
+        if not self.is_closing:
+            await self.send(message["content"]["text"])
 
     async def person(self, message: dict[str, Any]) -> None:
         if message["content"]["key"] != self.key:

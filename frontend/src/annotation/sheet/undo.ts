@@ -10,6 +10,8 @@ export interface Wish extends Address {
 
 type Step = Pick<SavedEdit, "id" | "action" | "changes">;
 
+// A larger edit would fit neither the browser's storage nor a socket's message. The history can revert it.
+const LARGEST_STEP = 4000;
 const COMPARED = ["start", "end", "label", "nucleus", "comment", "decision", "labels"];
 
 export function isSame(a: Value | null | undefined, b: Value | null | undefined): boolean {
@@ -30,7 +32,7 @@ export class UndoStack {
   }
 
   remember(step: Step): void {
-    this.done.value = [...this.done.value, step];
+    this.done.value = step.changes.length > LARGEST_STEP ? [] : [...this.done.value, step];
     this.undone.value = [];
   }
 

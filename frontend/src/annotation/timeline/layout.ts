@@ -16,6 +16,8 @@ export interface Block {
   item?: Item<"event"> | Item<"suggestion">;
   level: number;
   levels: number;
+  /** When the next one in the lane starts. */
+  nextStart?: number;
 }
 
 export interface Lane {
@@ -33,12 +35,12 @@ function stack(sorted: Pick<Block, "value" | "item">[]): Block[] {
     for (const block of blocks.slice(first)) block.levels = ends.length;
     [ends, first] = [[], blocks.length];
   };
-  for (const block of sorted) {
+  for (const [at, block] of sorted.entries()) {
     if (ends.every((end) => end <= block.value.start)) closeCluster();
     const free = ends.findIndex((end) => end <= block.value.start);
     const level = free >= 0 ? free : Math.min(ends.length, 3);
     ends[level] = Math.max(ends[level] ?? 0, block.value.end);
-    blocks.push({ ...block, level, levels: 1 });
+    blocks.push({ ...block, level, levels: 1, nextStart: sorted[at + 1]?.value.start });
   }
   closeCluster();
   return blocks;

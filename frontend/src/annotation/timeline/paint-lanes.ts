@@ -103,8 +103,16 @@ function paintBlock(context: Context, lane: Lane, block: Block, scale: Scale, si
   if (height < 12) return;
   const from = Math.max(left, GUTTER) + 5;
   const text = isGuess ? `${label.name} ${percent(value.confidence ?? 0)}` : label.name;
-  context.fillStyle = ink("text");
-  write(context, text, from, top + height / 2 - (isGuess ? 1 : 0), left + width - from - 3);
+  const [y, inside] = [top + height / 2 - (isGuess ? 1 : 0), left + width - from - 3];
+  // A name that does not fit goes beside its event, where there is room.
+  const beside =
+    block.levels > 1
+      ? 0
+      : Math.min(size.width, scale.toX(block.nextStart ?? Number.POSITIVE_INFINITY)) - left - width - 16;
+  const needed = context.measureText(text).width;
+  const goesBeside = needed > inside && needed <= beside;
+  context.fillStyle = ink(goesBeside ? "muted" : "text");
+  write(context, text, goesBeside ? left + width + 5 : from, y, goesBeside ? beside : inside);
 }
 
 /** An event's time, shaded through all the channels. */

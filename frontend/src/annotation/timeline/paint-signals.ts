@@ -10,6 +10,7 @@ import { fill, ink, type Painter, write } from "./canvas";
 import { GUTTER, ROOM_FOR_VALUE, rowHeightIn, rows, signalsTop } from "./layout";
 
 const AXES = ["label-0", "label-5", "label-2", "label-3"];
+const FILLER = /[_ .]finger(?=[_ .])|[_ .]position$/gi; // words that tell no two joints apart
 const QUIET = 0.12; // a channel is never magnified past this share of its whole range, or noise would look like movement
 
 /** True once the view has been drawn at its own resolution. */
@@ -75,7 +76,14 @@ export const paintSignals: Painter = (context, { width, height }) => {
     if (index) fill(context, ink("line"), 0.55, 0, Math.round(top + index * step), width, 1);
     context.fillStyle = ink("muted");
     const lift = step >= ROOM_FOR_VALUE && channels.length === 1 ? 7 : 0;
-    write(context, name, 10, top + index * step + Math.max(step / 2, 7) - lift, GUTTER - 14, "middle");
+    write(
+      context,
+      name.replace(FILLER, ""),
+      10,
+      top + index * step + Math.max(step / 2, 7) - lift,
+      GUTTER - 14,
+      "middle",
+    );
   }
   const grouped = showsHeatMap.value ? undefined : shown.find((row) => row.channels.length > 1);
   for (const [axis, channel] of grouped?.channels.entries() ?? []) {
