@@ -23,10 +23,11 @@ CAMERA = """() => { navigator.mediaDevices.getUserMedia = async () => {
 } }"""
 IS_LIT = """async ([url, moments]) => {
     const video = Object.assign(document.createElement("video"), {src: url});
-    await new Promise((resolve) => { video.onloadeddata = resolve; });
+    await new Promise((resolve) => video.requestVideoFrameCallback(resolve));
     const [pen, lit] = [new OffscreenCanvas(1, 1).getContext("2d"), []];
     for (const moment of moments) {
-        await new Promise((resolve) => Object.assign(video, {onseeked: resolve, currentTime: moment}));
+        video.currentTime = moment;
+        await new Promise((resolve) => video.requestVideoFrameCallback(resolve));
         pen.drawImage(video, 0, 0);
         lit.push(pen.getImageData(0, 0, 1, 1).data[0] > 128);
     }
@@ -63,7 +64,7 @@ def test_guided_recording_training_and_calibration_give_the_right_commands(site,
     page.evaluate(CAMERA)
     start_simulator(page, 1)
     page.get_by_label("Gesture set").select_option("The labels of the data set “Lights”")
-    fill(page, {"Repetitions": 4, "Each background (s)": 2, "Time to prepare (s)": 0.8, "Test runs": 1})
+    fill(page, {"Repetitions": 3, "Each background (s)": 2, "Time to prepare (s)": 0.8, "Test runs": 1})
     fill(page, {"Repetitions in a test run": 1})
     page.get_by_label("Film the wearer").check()
     chromium.assert_accessible(page)
@@ -88,12 +89,12 @@ def test_guided_recording_training_and_calibration_give_the_right_commands(site,
     splits = {name: row["split"] for name, row in recordings.items()}
     assert splits == {"p1 gestures": "train", "p1 background resting": "train", "p1 test 1": "test"}
     events, reviewed = read_labels(site, recordings["p1 gestures"]["id"])
-    assert [label for label, _, _ in events] == ["smile", "frown"] * 4
-    assert [end - start for _, start, end in events] == pytest.approx([1.5] * 8, abs=0.002)
+    assert [label for label, _, _ in events] == ["smile", "frown"] * 3
+    assert [end - start for _, start, end in events] == pytest.approx([1.5] * 6, abs=0.002)
     assert len(reviewed) >= 2  # what was redone is neither a gesture nor background
     filmed = owner.get(f"/api/recordings/{recordings['p1 gestures']['id']}/")
-    moments = [filmed["video"]["offset"] + events[-1][1] + after for after in (-0.4, 0.4, 1.1, 1.9)]
-    assert page.evaluate(IS_LIT, [filmed["video"]["url"], moments]) == [False, True, True, False]
+    moments = [filmed["video"]["offset"] + start + after for _, start, _ in events[-3:] for after in (-0.4, 0.4, 1.1)]
+    assert page.evaluate(IS_LIT, [filmed["video"]["url"], moments]) == [False, True, True] * 3
 
     expect(page.get_by_label("Current gesture")).to_be_visible(timeout=240_000)
     start_simulator(page, 2)
@@ -103,7 +104,7 @@ def test_guided_recording_training_and_calibration_give_the_right_commands(site,
     start_part(page, "Part 1 of 1: calibration")
     page.get_by_role("button", name="Calibrate to p2").click()
     expect(page.get_by_label("Current gesture")).to_be_visible(timeout=240_000)
-    expect(page.get_by_label("Model", exact=True).locator(":checked")).to_contain_text("for p2")
+    expect(page.get_by_role("combobox", name="Model").locator(":checked")).to_contain_text("for p2")
 
     for name, command in COMMANDS.items():
         page.get_by_role("button", name=f"Try {name}").click()

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinesics_ml.errors import InputError
-from kinesics_ml.labels.event import Event, to_microseconds
+from kinesics_ml.labels.event import Event, to_microseconds, to_seconds
 from kinesics_ml.recordings.gaps import describe_gaps
 from kinesics_ml.recordings.recording import Recording
 from kinesics_web.annotation.labels import Labels
@@ -21,6 +21,7 @@ from kinesics_web.live.protocol import Format
 from kinesics_workers.tasks import job_task
 
 PATIENCE_SECONDS = 8  # for a silent device to deliver the last samples
+LONGEST_GAP = 0.7  # seconds; a longer one in a self-paced run may have swallowed a gesture
 
 
 @job_task("live.store_capture")
@@ -33,23 +34,7 @@ def store_capture(run: Run, capture_id: int) -> None:
         raise InputError("The device sent no samples in that time, so there is nothing to save.")
     zero = float(times[0])
     recording = Recording(np.round(times - zero, 6), values, stream.channels, stream.layout, stream.rate)
-
-    def inside(span: dict[str, float]) -> tuple[int, int]:
-        start, end = max(span["start"] - zero, 0), min(span["end"] - zero, recording.duration)
-        return to_microseconds(start), to_microseconds(end)
-
-    # A prompt during which the device was silent labels nothing.
-    events = [Event(event["label"], *inside(event)) for event in capture.events if _is_sampled(times, event, stream)]
-    dropped = len(capture.events) - len(events)
-    if capture.missed:
-        start, end = locate_miss(capture, recording, zero)
-        events.append(Event(capture.missed, to_microseconds(start), to_microseconds(end)))
-    coverage = [span for span in map(inside, capture.coverage) if span[0] < span[1]]
-    for event in capture.events:
-        if not _is_sampled(times, event, stream):
-            coverage = _leave_out(coverage, inside(event))
-    complete = coverage == [(0, to_microseconds(recording.duration))]
-    labels = Labels(tuple(events), tuple(capture.order), None if complete else tuple(coverage))
+    labels, remark = _place_labels(capture, recording, zero)
 
     run.report(0.5, "Storing the recording")
     notes = [*(["Simulated"] if stream.simulated else []), *describe_gaps(recording)]
@@ -59,11 +44,9 @@ def store_capture(run: Run, capture_id: int) -> None:
             raise InputError("The recording was discarded.")
         save_recordings(capture.dataset, [(row, labels)], str(capture.author or ""))
         Detection.objects.filter(pk=capture.false_alarm_id or 0).update(background=row)
-        if capture.missed:
-            retract_mistakes(capture, zero + start, zero + end)
-        job.message = f"Saved {recording.duration:.0f} s as “{row.name}”."
-        if dropped:
-            job.message += f" The device was silent during {dropped} of its gestures, which have no label."
+        for event in labels.events if capture.missed else ():
+            retract_mistakes(capture, zero + to_seconds(event.start_us), zero + to_seconds(event.end_us))
+        job.message = f"Saved {recording.duration:.0f} s as “{row.name}”. {remark}".strip()
         if capture.video and capture.video_start is not None:
             try:
                 with capture.video.open("rb") as film:
@@ -73,6 +56,32 @@ def store_capture(run: Run, capture_id: int) -> None:
         job.result_url = row.get_absolute_url()
         capture.delete()
     recordings_added.send(Dataset, dataset=capture.dataset, ids=[row.pk], user=capture.author)
+
+
+def _place_labels(capture: Capture, recording: Recording, zero: float) -> tuple[Labels, str]:
+    """The labels that the samples bear out, and a sentence on those that they do not."""
+    if capture.missed:
+        start, end = map(to_microseconds, locate_miss(capture, recording, zero))
+        return Labels((Event(capture.missed, start, end),)), ""
+    gaps = np.diff(recording.times, prepend=capture.start - zero, append=(capture.end or zero) - zero)
+    if capture.order and gaps.max() > LONGEST_GAP:
+        return Labels(), "The device fell silent for a while, so the order of its gestures is not known."
+
+    def inside(span: dict[str, float]) -> tuple[int, int]:
+        start, end = max(span["start"] - zero, 0), min(span["end"] - zero, recording.duration)
+        return to_microseconds(start), to_microseconds(end)
+
+    events, coverage = [], [span for span in map(inside, capture.coverage) if span[0] < span[1]]
+    for event in capture.events:
+        first, last = np.searchsorted(recording.times, (event["start"] - zero, event["end"] - zero))
+        if last - first >= max(1, (event["end"] - event["start"]) * recording.rate / 2):
+            events.append(Event(event["label"], *inside(event)))
+        else:
+            coverage = _leave_out(coverage, inside(event))
+    complete = coverage == [(0, to_microseconds(recording.duration))]
+    silent = len(capture.events) - len(events)
+    remark = f"The device was silent during {silent} of its gestures, which have no label." if silent else ""
+    return Labels(tuple(events), tuple(capture.order), None if complete else tuple(coverage)), remark
 
 
 def _wait_until_filled(run: Run, capture_id: int) -> Capture:
@@ -95,11 +104,6 @@ def _read_samples(capture: Capture, width: int) -> tuple[NDArray[np.float64], ND
         all_values += values
     count = int(np.searchsorted(np.frombuffer(all_times, "<f8"), capture.end or 0, "right"))
     return np.frombuffer(all_times, "<f8")[:count], np.frombuffer(all_values, "<f4").reshape(-1, width)[:count]
-
-
-def _is_sampled(times: NDArray[np.float64], span: dict[str, float], stream: Format) -> bool:
-    first, last = np.searchsorted(times, (span["start"], span["end"]))
-    return bool(last - first >= max(1, (span["end"] - span["start"]) * stream.rate / 2))
 
 
 def _leave_out(spans: list[tuple[int, int]], hole: tuple[int, int]) -> list[tuple[int, int]]:

@@ -41,7 +41,7 @@ function Offline() {
   const { stream, model } = feed.device.value;
   const simulate = () =>
     startSimulator(connection, page.device.id, stream?.layout.bodies.length ? "hand" : "eyewear", 1);
-  const simulates = page.demo || stream?.simulated;
+  const simulates = stream ? stream.simulated : page.demo;
   return (
     <section class="empty">
       <h2>{stream ? "The device is offline" : "Nothing streams yet"}</h2>

@@ -92,6 +92,16 @@ def test_erasing_a_participant_reaches_what_is_still_being_saved(api, device, mo
     assert (device.captures.count(), Device.objects.get().wearer) == (0, "")
 
 
+@pytest.mark.parametrize(("seconds_back", "order"), [(4, ("smile", "frown")), (30, ())])
+def test_an_order_is_kept_only_if_the_device_never_fell_silent(api, device, model, learnt, seconds_back, order):
+    fields = {"dataset": model.dataset_id, "split": "train", "seconds_back": seconds_back}
+    capture = api.post(f"/api/devices/{device.pk}/captures/", fields).json()
+    end, path = Device.objects.get().timeline["time"], f"/api/captures/{capture['id']}/"
+    api.patch(path, {"order": ["smile", "frown"], "coverage": [{"start": capture["start"], "end": end + 1}]})
+    api.post(f"{path}stop/", {"end": end})
+    assert learnt()[0].order == order
+
+
 def test_commands_come_from_the_labels_of_the_models_data_set(claim, model):
     model.dataset.labels.create(name="smile", colour=3, command="Turn on a light")
     assert ledger.settle([claim])[0].rules.commands["smile"] == "Turn on a light"

@@ -101,6 +101,11 @@ def test_arrival_times_in_bursts_are_spaced_evenly_at_the_true_rate(true_rate):
     assert placed[-1] == pytest.approx(arrivals[-1] - arrivals[0], abs=0.1)
 
 
+def test_samples_that_waited_in_a_buffer_keep_their_spacing():
+    arrivals = [*steps(0, 100), *[2.49] * 150, *steps(250, 100)]
+    assert Timeline().place(0, arrivals, 100, NOW, by_arrival=True) == pytest.approx(steps(0, 350))
+
+
 @given(
     st.lists(st.tuples(st.integers(0, 1000), st.lists(st.floats(-1e12, 1e12), max_size=8)), max_size=10), st.booleans()
 )

@@ -100,7 +100,10 @@ def mark_false_alarm(device: Device, user: User, number: int) -> Capture:
     if detection is None:
         raise InputError(f"This device has no event {number}.")
     now = devices.stream_time(device)
-    if device.online and now - detection.start > history_seconds(Format(**device.stream)) - 2 * LEAD_SECONDS:
+    if (
+        device.online
+        and now - detection.start > history_seconds(Format.model_validate(device.stream)) - 2 * LEAD_SECONDS
+    ):
         raise InputError("That event is too long ago: its samples are gone.")
     others = device.detections.filter(false_alarm=False).exclude(pk=detection.pk)
     before, after = others.filter(number__lt=number).last(), others.filter(number__gt=number).first()

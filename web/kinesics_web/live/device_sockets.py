@@ -64,11 +64,15 @@ class DeviceSocket(BufferedSocket):
 
     async def identify(self, hello: Hello) -> tuple[int, str | None]:
         """The device, and the digest that it must keep."""
-        return await keeper.call(ledger.find_device, digest(hello.token)), digest(hello.token)
+        return await database_sync_to_async(ledger.find_device)(digest(hello.token)), digest(hello.token)
 
     async def opened(self) -> None:
         await super().opened()
         self._deadline = self.spawn(self._await_hello())
+
+    async def close(self, code: Any = None, reason: Any = None) -> None:
+        self._leave()  # at once, for a peer that does not read would never get the close code
+        await super().close(code)
 
     async def closed(self) -> None:
         self._leave()
@@ -192,16 +196,18 @@ class DeviceSocket(BufferedSocket):
             self._loading = self.spawn(self._load(self._claim, reply.model))
 
     async def _load(self, claim: Claim, trained: TrainedModel | None) -> None:
+        model_id = trained.pk if trained else None
+
         def load() -> None:
             from kinesics_web.training.store import load_model
 
             try:
                 if trained:
                     devices.check_fit(trained, claim.receiver.stream)
-                claim.receiver.use_model(trained and trained.pk, trained and load_model(trained))
+                claim.receiver.use_model(model_id, load_model(trained) if trained else None)
                 claim.problem = ""
             except (InputError, OSError) as error:
-                claim.receiver.use_model(trained and trained.pk, None)
+                claim.receiver.use_model(model_id, None)
                 reason = error if isinstance(error, InputError) else "Its file cannot be read."
                 claim.problem = f"The model cannot run on this stream. {reason}"
             devices.note_change(claim.device_id)

@@ -8,6 +8,7 @@ from django.db.models import F, QuerySet
 
 from kinesics_ml.errors import InputError
 from kinesics_web.datasets.models import Label
+from kinesics_web.jobs.models import JobState
 from kinesics_web.live.models import Device, Share
 from kinesics_web.live.protocol import Format
 from kinesics_web.live.timeline import Timeline
@@ -49,7 +50,7 @@ def change_device(device: Device, **settings: Any) -> None:
 
 
 def delete_device(device: Device) -> None:
-    if device.captures.filter(dataset__deleted_at=None).exists():
+    if device.captures.exclude(job__state__in=[JobState.FAILED, JobState.CANCELLED]).exists():
         raise InputError("A recording of this device is not saved yet. Stop or discard it first.")
     device.delete()
 
@@ -136,6 +137,6 @@ def _check(device: Device) -> None:
     if (model := device.usable_model) and not model.live:
         raise InputError(f"“{model.name}” looks ahead, so it cannot run on a stream. Train a live model.")
     if model and device.online:
-        check_fit(model, Format(**device.stream))
+        check_fit(model, Format.model_validate(device.stream))
     if device.trigger and device.trigger not in list_gestures(device):
         raise InputError(f"The trigger must be one of the model's gestures, and “{device.trigger}” is not.")

@@ -1,3 +1,5 @@
+from __future__ import annotations
+
 from typing import Any
 
 from django import forms
@@ -8,7 +10,7 @@ from kinesics_web.projects.models import Project
 
 class DeviceForm(forms.Form):
     name = forms.CharField(max_length=200, widget=forms.TextInput({"autofocus": True, "placeholder": "Lab glasses"}))
-    model = forms.ModelChoiceField(
+    model: forms.ModelChoiceField[Any] = forms.ModelChoiceField(
         None,
         required=False,
         empty_label="None yet: I will record gestures first",

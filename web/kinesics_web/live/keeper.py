@@ -12,7 +12,7 @@ from contextlib import suppress
 from contextvars import Context
 from typing import Any, TypeVar
 
-from django.db import connection
+from django.db import Error, connection
 
 from kinesics_web.live import ledger
 from kinesics_web.live.ledger import Claim, Reply
@@ -34,18 +34,18 @@ class Keeper:
         self._urgent: set[int] = set()
         self._task: asyncio.Task[None] | None = None
 
-    async def call(self, work: Callable[..., Result], *arguments: Any) -> Result:
+    async def _call(self, work: Callable[..., Result], *arguments: Any) -> Result:
         def run() -> Result:
             try:
                 return work(*arguments)
-            except Exception:
+            except Error:
                 connection.close()  # it may be broken
                 raise
 
         return await asyncio.get_running_loop().run_in_executor(self._thread, run)
 
     async def claim(self, device_id: int, hello: Hello, digest: str | None, listen: Callable[[Reply], None]) -> Claim:
-        claim = await self.call(ledger.claim_device, device_id, hello, digest, self._claims.get(device_id))
+        claim = await self._call(ledger.claim_device, device_id, hello, digest, self._claims.get(device_id))
         if replaced := self._listeners.get(device_id):
             replaced(Reply(close=(REPLACED, "Another connection now streams as this device.")))
         self._claims[device_id], self._listeners[device_id] = claim, listen
@@ -65,7 +65,7 @@ class Keeper:
 
     async def settle(self, claims: list[Claim]) -> None:
         leaving = [claim.released for claim in claims]
-        for claim, left, reply in zip(claims, leaving, await self.call(ledger.settle, claims), strict=True):
+        for claim, left, reply in zip(claims, leaving, await self._call(ledger.settle, claims), strict=True):
             if self._claims.get(claim.device_id) is claim and (listen := self._listeners.get(claim.device_id)):
                 listen(reply)
                 if left:
@@ -91,7 +91,7 @@ class Keeper:
                 logger.warning("Could not store the live streams: %s", error)
             await asyncio.sleep(SHORTEST_PAUSE)
         self._task = None
-        await self.call(lambda: connection.close())
+        await self._call(lambda: connection.close())
 
 
 keeper = Keeper()

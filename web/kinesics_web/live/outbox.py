@@ -61,6 +61,12 @@ class BufferedSocket(GuardedSocket):
         self.outbox = Outbox()
         self._tasks: set[asyncio.Task[None]] = set()
 
+    async def __call__(self, *arguments: Any) -> None:
+        try:
+            await super().__call__(*arguments)
+        finally:  # Channels leaves the groups first, and skips `disconnect` if that fails because Redis is away
+            await self.disconnect(TRY_AGAIN)
+
     def spawn(self, work: Any) -> asyncio.Task[None]:
         """Run a coroutine for as long as the socket is open. Should it fail, the peer has to connect again."""
         task = asyncio.create_task(work)

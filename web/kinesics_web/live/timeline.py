@@ -6,7 +6,7 @@ device's clock jumps. So the network's delays never reach a sample's time.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import groupby, pairwise
 from statistics import fmean, median
 
 from kinesics_ml.errors import InputError
@@ -102,6 +102,8 @@ class Timeline:
 
     def _even_out(self, arrivals: Times, rate: float, lost: int) -> Times:
         """A serial port delivers in bursts what was measured at even steps."""
+        bursts = [list(burst) for _, burst in groupby(arrivals)]
+        arrivals = [burst[0] - back / rate for burst in bursts for back in reversed(range(len(burst)))]
         stamps = []
         due = arrivals[0] if self.stamp is None else self.stamp + (lost + 1) / rate
         for arrival in arrivals:

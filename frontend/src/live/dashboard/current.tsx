@@ -2,15 +2,14 @@ import { labelToken } from "../../shell/theme";
 import type { Feed } from "../feed";
 import { useTicks } from "../hooks";
 import { labelClass } from "../status";
-import type { Detection, Device } from "../types";
+import type { Detection } from "../types";
 
 const HOLD_SECONDS = 2.5;
 
-export function meaningOf(event: Detection, device: Device): string {
+export function meaningOf(event: Detection): string {
   if (event.false_alarm) return "Marked as a false alarm";
   if (event.outcome === "trigger") return "The trigger";
-  if (event.outcome === "unarmed")
-    return `Ignored: ${device.trigger ? `no ${device.trigger}` : "no trigger"} before it`;
+  if (event.outcome === "unarmed") return "Ignored: not armed";
   return event.outcome === "late" ? "Ignored: it arrived late" : event.command;
 }
 
@@ -47,7 +46,7 @@ export function Current({ feed, canEdit }: { feed: Feed; canEdit: boolean }) {
     >
       <div role="status">
         <p class={`gesture-name ${counts ? "" : "muted"}`}>{event?.label ?? "No gesture"}</p>
-        <p class="command">{event && meaningOf(event, device)}</p>
+        <p class="command">{event && meaningOf(event)}</p>
       </div>
       {device.trigger && (
         <p class={`badge ${armed > 0 ? "good" : ""}`}>

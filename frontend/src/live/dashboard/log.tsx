@@ -32,7 +32,7 @@ export function Log({ feed, onFalseAlarm }: { feed: Feed; onFalseAlarm?(event: D
               <time class="help">{timeOf(event)}</time>
               <span>
                 <span class={`label ${labelClass(device, event.label)}`}>{event.label}</span>
-                <span class="help">{meaningOf(event, device)}</span>
+                <span class="help">{meaningOf(event)}</span>
               </span>
               <span class="help number" title="Confidence">
                 {Math.round(event.confidence * 100)}%

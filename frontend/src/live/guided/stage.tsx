@@ -13,9 +13,10 @@ interface Props {
   onRestart(): void;
 }
 
-function Prompt({ feed, plan, take }: Props) {
-  const [now, trial] = [feed.now(), take.trial.value];
-  if (!trial) return <p class="gesture-name muted">{take.paused.value || "Rest"}</p>;
+/** The time is a prop, because a component that reads signals is drawn again only when one of them or a prop changes. */
+function Prompt({ now, plan, take }: { now: number; plan: Plan; take: Take }) {
+  const trial = take.trial.value;
+  if (!trial) return <p class="instruction">{take.paused.value || "Rest"}</p>;
   const acting = now >= trial.start;
   const left = acting ? (trial.end - now) / plan.actSeconds : 1 - (trial.start - now) / plan.prepareSeconds;
   return (
@@ -30,8 +31,7 @@ function Prompt({ feed, plan, take }: Props) {
   );
 }
 
-export function Stage(props: Props) {
-  const { feed, plan, take, onFinish, onRestart } = props;
+export function Stage({ feed, plan, take, onFinish, onRestart }: Props) {
   const { part } = take;
   useTicks(40);
   const elapsed = feed.now() - take.began;
@@ -46,7 +46,7 @@ export function Stage(props: Props) {
   return (
     <>
       <div class="stage">
-        {prompted && <Prompt {...props} />}
+        {prompted && <Prompt now={feed.now()} plan={plan} take={take} />}
         {part.kind === "background" && <p class="instruction">{part.advice}</p>}
         {part.kind === "self-paced" && (
           <ol class="pictures numbered">

@@ -61,7 +61,7 @@ export class Take {
   pause(reason = "Paused."): void {
     this.trial.value = undefined;
     this.paused.value = reason;
-    this.cue({ gestures: [], until: this.feed.now() + 3600 });
+    this.cue({ gestures: [], until: this.feed.now() + 300 });
   }
 
   resume(): void {

@@ -76,8 +76,8 @@ export function SensorChoices({ connection }: { connection: Connection }) {
           <Field label="Baud rate">
             <input name="baud" type="number" min="300" defaultValue="115200" required />
           </Field>
-          <Field label="Channel names">
-            <input name="names" placeholder="Optional: a, b, c" />
+          <Field label="Channel names (optional)">
+            <input name="names" placeholder="a, b, c" />
           </Field>
         </div>
       </Choice>

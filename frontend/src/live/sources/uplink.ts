@@ -48,11 +48,11 @@ export class Uplink {
   }
 
   add(time: number, values: number[]): void {
-    this.times.push(time);
-    this.values.push(values);
     // A hidden tab's timers hardly run, but its samples still come.
     const waited = time - (this.times[0] ?? time) >= BATCH_MS / 1000;
     if (waited || this.values.length * Math.max(values.length, 20) >= BATCH_VALUES) this.flush();
+    this.times.push(time);
+    this.values.push(values);
   }
 
   /** Count a sample that could not be read. */
