@@ -3,13 +3,12 @@
 from collections import defaultdict
 from itertools import combinations
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Q
 
 from kinesics_ml.labels.consensus import Agreement, compare
 from kinesics_web.accounts.models import User
 from kinesics_web.annotation import blind
-from kinesics_web.annotation.labels import read_labels
-from kinesics_web.annotation.models import Sheet, Stage
+from kinesics_web.annotation.models import Stage
 from kinesics_web.annotation.sheets import withheld_from
 from kinesics_web.annotation.values import Shape
 from kinesics_web.datasets.models import Dataset
@@ -18,10 +17,10 @@ from kinesics_web.datasets.models import Dataset
 class AgreementScores(Shape):
     """Null where there is nothing to compare. The differences are medians over matched events, in seconds."""
 
-    f1: float | None
-    kappa: float | None
-    start_difference: float | None
-    end_difference: float | None
+    f1: float | None = None
+    kappa: float | None = None
+    start_difference: float | None = None
+    end_difference: float | None = None
 
 
 class PairAgreement(AgreementScores):
@@ -56,38 +55,33 @@ class BlindReport(Shape):
     recordings: list[RecordingAgreement]
 
 
-def report_agreement(dataset: Dataset, user: User, recording: int | None = None) -> BlindReport:
-    def shown(sheets: QuerySet[Sheet]) -> QuerySet[Sheet]:
-        return sheets.exclude(recording__in=withheld_from(user)).filter(Q(recording=recording) if recording else Q())
-
-    finished = shown(blind.finished_sheets(dataset))
-    labels = read_labels(finished)
-    work = defaultdict(list)
-    for sheet in finished.select_related("annotator", "crowd"):
-        if sheet.pk in labels:
-            work[sheet.recording_id].append((sheet.author, sheet.annotator_id, labels[sheet.pk][1].events))
+def report_agreement(dataset: Dataset, user: User) -> BlindReport:
+    work = blind.read_work(blind.finished_sheets(dataset).exclude(recording__in=withheld_from(user)))
+    annotators = _count_work(dataset)
+    members = {person.name for person in annotators}
+    ready = set(blind.ready_to_settle(dataset, user).values_list("pk", flat=True))
+    assignments = blind.blind_sheets(dataset).exclude(recording__in=withheld_from(user)).order_by("recording")
+    rows = assignments.values_list("recording", "recording__name", "recording__duration_us", "recording__rate")
+    counts = {"assigned": Count("pk"), "unsettled": Count("pk", filter=~Q(stage=Stage.SETTLED))}
 
     overall, pairs, recordings = Agreement(), defaultdict(list), []
-    ready = set(blind.ready_to_settle(dataset, user).values_list("pk", flat=True))
-    assignments = shown(blind.blind_sheets(dataset)).order_by("recording")
-    rows = assignments.values_list("recording", "recording__name", "recording__duration_us", "recording__rate")
-    for pk, name, duration_us, rate, assigned, unsettled in rows.annotate(
-        assigned=Count("pk"), unsettled=Count("pk", filter=~Q(stage=Stage.SETTLED))
-    ):
-        here = Agreement()
-        for (first, member, events), (second, other, others) in combinations(sorted(work[pk], key=lambda w: w[0]), 2):
-            here.add(pair := compare(events, others, duration_us, rate))
-            if member and other:  # a crowd has thousands of pairs, each with next to nothing in common
-                pairs[first, second].append(pair)
-        overall.add(here)
-        state = {"assigned": assigned, "finished": len(work[pk]), "settled": not unsettled, "ready": pk in ready}
-        recordings.append(RecordingAgreement.model_validate({"id": pk, "name": name, **state, **_scores(here)}))
+    for pk, name, duration_us, rate, assigned, unsettled in rows.annotate(**counts):
+        row = {"assigned": assigned, "finished": len(work[pk]), "settled": not unsettled, "ready": pk in ready}
+        if len(work[pk]) > 1:
+            here = Agreement()
+            for first, second in combinations(sorted(work[pk]), 2):
+                here.add(pair := compare(work[pk][first], work[pk][second], duration_us, rate))
+                if {first, second} <= members:  # a crowd has thousands of pairs, each with next to nothing in common
+                    pairs[first, second].append(pair)
+            overall.add(here)
+            row |= _scores(here)
+        recordings.append(RecordingAgreement(id=pk, name=name, **row))
 
     return BlindReport(
         overall=AgreementScores(**_scores(overall)),
         f1_by_label=overall.f1_by_label,
         pairs=[_describe_pair(names, parts) for names, parts in sorted(pairs.items())],
-        annotators=_count_work(dataset),
+        annotators=annotators,
         recordings=sorted(recordings, key=lambda row: (not row.ready, row.settled, 1 if row.f1 is None else row.f1)),
     )
 

@@ -242,6 +242,6 @@ class Withdraw(APIView):
 class SettleAgreed(APIView):
     @extend_schema(request=None, responses=SheetCount)
     def post(self, request: Any, pk: int) -> Response:
-        """Settle every recording on which the annotators leave nothing to decide."""
+        """Settle up to 200 recordings on which the annotators leave nothing to decide. Repeat it until none is left."""
         dataset = access.fetch(request.user, Dataset, pk, Role.EDITOR)
         return Response({"count": blind.settle_agreed(dataset, request.user)})

@@ -4,6 +4,7 @@ import hashlib
 import random
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
+from itertools import islice
 from typing import Any
 
 from django.db import transaction
@@ -21,6 +22,8 @@ from kinesics_web.annotation.sheets import TRUSTED, lock_shared_sheets, withheld
 from kinesics_web.annotation.values import new_key
 from kinesics_web.datasets.models import Dataset, Recording
 from kinesics_web.projects.models import Role
+
+SETTLED_AT_ONCE = 200  # a few seconds' work
 
 
 def blind_sheets(dataset: Dataset) -> QuerySet[Sheet]:
@@ -101,11 +104,18 @@ def reopen(sheet: Sheet) -> None:
         raise InputError("Only a member's work that is handed in, and not yet settled, can be given back.")
 
 
-def read_work(recording: Recording) -> dict[str, tuple[Event, ...]]:
-    """Each annotator's finished events."""
-    sheets = finished_sheets(recording.dataset).filter(recording=recording)
-    labels = read_labels(sheets)
-    return {sheet.author: labels[sheet.pk][1].events for sheet in sheets.select_related("annotator", "crowd")}
+def read_work(sheets: QuerySet[Sheet]) -> defaultdict[int, dict[str, tuple[Event, ...]]]:
+    """By recording, each annotator's events."""
+    authors = {sheet.pk: sheet.author for sheet in sheets.select_related("annotator", "crowd")}
+    work: defaultdict[int, dict[str, tuple[Event, ...]]] = defaultdict(dict)
+    for pk, (recording, labels) in read_labels(sheets, ["event"]).items():
+        if pk in authors:
+            work[recording][authors[pk]] = labels.events
+    return work
+
+
+def work_on(recording: Recording) -> dict[str, tuple[Event, ...]]:
+    return read_work(finished_sheets(recording.dataset).filter(recording=recording))[recording.pk]
 
 
 @transaction.atomic
@@ -115,7 +125,7 @@ def propose(recording: Recording, author: str) -> Sheet:
     The same work is proposed only once, so that opening it again undoes nothing.
     """
     sheet = lock_shared_sheets([recording])[recording.pk]
-    work = read_work(recording)
+    work = work_on(recording)
     if not work:
         raise InputError("Nobody has handed in work on this recording yet.")
     key = hashlib.sha256(repr(sorted(work.items())).encode()).hexdigest()[:24]
@@ -146,15 +156,15 @@ def ready_to_settle(dataset: Dataset, user: Any) -> QuerySet[Recording]:
 
 
 def settle_agreed(dataset: Dataset, user: User) -> int:
-    """Settle each recording that has no shared events yet, and on which two or more people leave nothing to decide."""
+    """Settle recordings that have no shared events yet, and on which two or more people leave nothing to decide."""
     labelled = Sheet.objects.filter(purpose=Purpose.SHARED, event_count__gt=0).values("recording")
-    settled = 0
-    for recording in ready_to_settle(dataset, user).exclude(pk__in=labelled).select_related("dataset"):
-        work = read_work(recording)
-        if len(work) > 1 and all(proposal.agreed for proposal in propose_consensus(work)):
-            settle(recording, user.username)
-            settled += 1
-    return settled
+    ready = ready_to_settle(dataset, user).exclude(pk__in=labelled)
+    works = read_work(finished_sheets(dataset).filter(recording__in=ready.values("pk"))).items()
+    agreed = (pk for pk, work in works if len(work) > 1 and all(one.agreed for one in propose_consensus(work)))
+    recordings = dataset.recordings.filter(pk__in=list(islice(agreed, SETTLED_AT_ONCE)))
+    for recording in recordings:
+        settle(recording, user.username)
+    return len(recordings)
 
 
 def _short_of_crowd(dataset: Dataset) -> QuerySet[Any]:

@@ -10,10 +10,10 @@ from django.db.models import QuerySet
 from kinesics_ml.labels.coverage import Span, merge_spans, share_covered
 from kinesics_ml.labels.event import Event, to_microseconds, to_seconds
 from kinesics_web.annotation.edits import record_many
-from kinesics_web.annotation.items import Change, Items, in_batches, read_items, span_of, tidy, values_of
+from kinesics_web.annotation.items import KINDS, Change, Items, in_batches, read_items, span_of, tidy, values_of
 from kinesics_web.annotation.models import Purpose, Sheet
 from kinesics_web.annotation.sheets import lock_shared_sheets, withheld_from
-from kinesics_web.annotation.values import ORDER, Value, new_key
+from kinesics_web.annotation.values import ORDER, Kind, Value, new_key
 from kinesics_web.datasets.models import Dataset, Label, Recording
 
 
@@ -46,9 +46,9 @@ def settled_labels(recordings: QuerySet[Recording], reader: Any = None) -> dict[
     return {pk: found.get(pk, Labels()) for pk in ids}
 
 
-def read_labels(sheets: QuerySet[Sheet]) -> dict[int, tuple[int, Labels]]:
+def read_labels(sheets: QuerySet[Sheet], kinds: Iterable[Kind] = KINDS) -> dict[int, tuple[int, Labels]]:
     """By sheet id: its recording's id and its labels."""
-    items = read_items(sheets)
+    items = read_items(sheets, kinds)
     names = dict(Label.objects.filter(dataset__in=sheets.values("recording__dataset")).values_list("pk", "name"))
     return {
         pk: (recording, _gather(items[pk], names, duration_us))

@@ -130,7 +130,8 @@ def reopen(request: SignedInRequest, pk: int) -> HttpResponse:
 @require_POST
 def settle_agreed(request: SignedInRequest, pk: int) -> HttpResponse:
     settled = blind.settle_agreed(access.fetch(request.user, Dataset, pk, Role.EDITOR), request.user)
-    messages.success(request, f"Settled {settled:,} recording{pluralize(settled)} on which nothing was disputed.")
+    more = " That is the most at one time, so there may be more." if settled == blind.SETTLED_AT_ONCE else ""
+    messages.success(request, f"Settled {settled} recording{pluralize(settled)} on which nothing was disputed.{more}")
     return redirect("annotation:blind", pk)
 
 
@@ -148,7 +149,7 @@ def show_settling(request: SignedInRequest, pk: int) -> HttpResponse:
     """The page's script asks for the consensus, since looking at a page must change no label."""
     recording = sheets.fetch_to_settle(request.user, pk)
     sheet = sheets.shared_sheet(recording)
-    return _render_workspace(request, sheet, "settle", blind.read_work(recording))
+    return _render_workspace(request, sheet, "settle", blind.work_on(recording))
 
 
 def _read_id(request: SignedInRequest, name: str) -> int | None:
