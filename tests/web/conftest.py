@@ -9,8 +9,6 @@ from kinesics_web.jobs.models import Job, JobState
 from kinesics_web.jobs.running import run_job
 from kinesics_web.projects.members import create_project
 
-ENSURE_CONNECTION = vars(BaseDatabaseWrapper)["ensure_connection"]
-
 
 @pytest.fixture
 def owner(db):
@@ -74,4 +72,4 @@ def run_jobs(db):
 @pytest.fixture
 def snapshots(transactional_db, monkeypatch):
     """Django's tests forbid connecting to a database that the settings do not name, as a backup must."""
-    monkeypatch.setattr(BaseDatabaseWrapper, "ensure_connection", ENSURE_CONNECTION)
+    monkeypatch.setattr(BaseDatabaseWrapper, "ensure_connection", lambda self: self.connection or self.connect())

@@ -114,6 +114,7 @@ if REDIS_URL:
         "default": {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [REDIS_URL]}}
     }
     CELERY["broker_url"] = REDIS_URL
+    CELERY["worker_disable_prefetch"] = True  # a busy worker leaves the next job to an idle one
 else:
     CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"capacity": 1000}}}
     CELERY["broker_url"] = "filesystem://localhost//"

@@ -36,9 +36,9 @@ def run_worker(queue: str, alive_file: Path | None) -> None:
     # Threads, not forks: the worker is one process, and whatever kills a job shows as that process ending.
     worker = celery_app().Worker(
         hostname=f"{queue}-{os.getpid()}@{socket.gethostname()}",
-        queues=["short", "training"] if queue == "all" else [queue],
+        queues=[queue],
         pool="threads",
-        concurrency=1 if queue == "training" else SHORT_JOBS_AT_ONCE,
+        concurrency=1 if queue == "training" else SHORT_JOBS_AT_ONCE,  # torch's seed is the whole process's
         loglevel="WARNING",
         quiet=True,
         redirect_stdouts=False,

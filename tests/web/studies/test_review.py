@@ -172,6 +172,7 @@ def test_an_erased_person_who_comes_back_is_a_new_participant(api, new_study):
     assert person.client.post(f"{person.study.public_path}answers/", person.last).status_code == 403
     assert person.start().row.name == "P2"
     apply_erasures(known_erasures())
+    assert Participant.objects.get().name == "P2"
 
 
 def test_a_study_can_be_deleted_for_good_with_all_that_it_holds(new_study):

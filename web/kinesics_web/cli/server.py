@@ -46,10 +46,10 @@ def _site(home: Path | None) -> Iterator[None]:
 @commands.command()
 def serve(host: Host = "127.0.0.1", port: Port = 8000, home: Home = None) -> None:
     """Run the site and its workers."""
-    from kinesics_web.serving.supervisor import supervise
+    from kinesics_web.serving.supervisor import serve_site
 
     _prepare(home)
-    supervise(host, port)
+    serve_site(host, port)
 
 
 @commands.command()
@@ -78,15 +78,21 @@ def web(
 
 @commands.command()
 def worker(
-    queue: Annotated[Literal["short", "training", "all"], typer.Option(help="Which jobs to take.")] = "all",
+    queue: Annotated[Literal["short", "training"] | None, typer.Option(help="Take only these jobs.")] = None,
     home: Home = None,
     alive_file: Annotated[Path | None, typer.Option(help="A file to touch every 10 s, for a health check.")] = None,
     supervised: Supervised = False,
 ) -> None:
-    """Run one Celery worker."""
+    """Run a Celery worker for each queue, or for one."""
     from importlib.metadata import entry_points
 
+    from kinesics_web.serving.supervisor import WORKERS, supervise
+
     _prepare(home, supervised)
+    if not queue:
+        return supervise(
+            {name: command + ["--alive-file", str(alive_file)] * bool(alive_file) for name, command in WORKERS.items()}
+        )
     # Workers import the web package and never the reverse, so they are found by name.
     entry_points(group="kinesics")["worker"].load()(queue, alive_file)
 

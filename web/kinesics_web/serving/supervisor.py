@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 
 from filelock import FileLock, Timeout
@@ -14,6 +15,7 @@ from filelock import FileLock, Timeout
 from kinesics_ml.errors import InputError
 from kinesics_web.home import prepare_home
 
+WORKERS = {"short-job worker": ["worker", "--queue", "short"], "training worker": ["worker", "--queue", "training"]}
 GRACE_SECONDS = 5
 STARTUP_FAILED = 3  # the web process's exit code when starting it again would not help
 
@@ -34,37 +36,36 @@ def lock_home() -> AbstractContextManager[object]:
         raise InputError(f"Kinesics is already running on {home}. Stop it, or choose another --home.") from None
 
 
-def supervise(host: str, port: int) -> None:
+def serve_site(host: str, port: int) -> None:
     # We hold the socket, so that requests wait in its backlog while the web process restarts.
     with lock_home(), listen(host, port) as listener:
-        commands = {
-            "web process": ["web", "--host", host, "--fd", str(listener.fileno())],
-            "short-job worker": ["worker", "--queue", "short"],
-            "training worker": ["worker", "--queue", "training"],
-        }
+        web = ["web", "--host", host, "--fd", str(listener.fileno())]
+        supervise({"web process": web, **WORKERS}, [listener.fileno()])
 
-        def start(name: str) -> subprocess.Popen[bytes]:
-            return subprocess.Popen(
-                [sys.executable, "-m", "kinesics_web", *commands[name], "--supervised"],
-                stdin=subprocess.PIPE,
-                pass_fds=[listener.fileno()] if name == "web process" else [],
-                process_group=0,  # Ctrl-C reaches only us, and we stop them
-            )
 
-        stopping = threading.Event()
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            signal.signal(number, lambda *_: stopping.set())
-        children = {name: start(name) for name in commands}
-        try:
-            while not stopping.wait(1):
-                for name, child in children.items():
-                    if child.poll() == STARTUP_FAILED:
-                        raise SystemExit(1)
-                    if child.returncode is not None:
-                        print(f"The {name} stopped ({child.returncode}), so it is restarted.", file=sys.stderr)
-                        children[name] = start(name)
-        finally:
-            _stop(list(children.values()))
+def supervise(commands: dict[str, list[str]], descriptors: Sequence[int] = ()) -> None:
+    def start(name: str) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
+            [sys.executable, "-m", "kinesics_web", *commands[name], "--supervised"],
+            stdin=subprocess.PIPE,
+            pass_fds=() if name in WORKERS else descriptors,
+            process_group=0,  # Ctrl-C reaches only us, and we stop them
+        )
+
+    stopping = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: stopping.set())
+    children = {name: start(name) for name in commands}
+    try:
+        while not stopping.wait(1):
+            for name, child in children.items():
+                if child.poll() == STARTUP_FAILED:
+                    raise SystemExit(1)
+                if child.returncode is not None:
+                    print(f"The {name} stopped ({child.returncode}), so it is restarted.", file=sys.stderr)
+                    children[name] = start(name)
+    finally:
+        _stop(list(children.values()))
 
 
 def _stop(children: list[subprocess.Popen[bytes]]) -> None:
