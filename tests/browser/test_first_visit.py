@@ -1,0 +1,61 @@
+"""A new site, as its owner first meets it."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests import chromium
+from tests.site import PASSWORD, Site
+
+MINUTES = 300_000
+
+
+@pytest.fixture
+def site(tmp_path):
+    """Nobody has an account on it yet."""
+    fresh = Site(tmp_path).start()
+    yield fresh
+    fresh.stop()
+
+
+def create_account(page, username):
+    chromium.assert_accessible(page)
+    page.get_by_label("Username").fill(username)
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Create account").click()
+
+
+def test_the_printed_link_leads_to_a_demo_of_all_three_jobs_that_a_colleague_can_join(site, visit):
+    page = visit(site.setup_link)
+    create_account(page, "owner")
+    page.get_by_role("button", name="Make a demo project").click()
+    expect(page.get_by_role("navigation", name="Main")).to_contain_text("Simulated")
+    overview = page.url
+    chromium.assert_accessible(page)
+
+    page.get_by_role("link", name="See agreement").click()
+    expect(page.get_by_role("main")).to_contain_text("κ")
+
+    page.goto(overview)
+    page.get_by_role("link", name="Review suggestions").click(timeout=MINUTES)
+    expect(page.locator("#event-list li.suggestion").first).to_be_visible()
+    page.keyboard.press("a")
+    expect(page.locator("#event-list li.event")).to_have_count(1)
+
+    page.goto(overview)
+    page.get_by_role("link", name="Open the dashboard").click(timeout=MINUTES)
+    page.get_by_role("button", name=re.compile("simulat", re.IGNORECASE)).first.click()
+    expect(page.get_by_label("Event log").locator(".label").first).to_be_visible()
+
+    page.get_by_role("link", name="Members").click()
+    page.get_by_role("button", name="Make a link").click()
+    chromium.assert_accessible(page)
+    colleague = visit(page.get_by_label("Invitation link").input_value(), color_scheme="dark", viewport=chromium.PHONE)
+    create_account(colleague, "colleague")
+    expect(colleague.get_by_role("heading", name="Demo")).to_be_visible()
+    chromium.assert_accessible(colleague)
+
+    page.goto("/api/docs/")
+    page.get_by_role("link", name="projects", exact=True).click()
+    expect(page.get_by_text("/api/projects/", exact=True).first).to_be_visible()
