@@ -38,13 +38,14 @@ def read_json(path: Path, reading: Reading) -> Columns:
     for row, frame in enumerate(frames):
         try:
             for name, value in _leap(frame) if leap else _flatten(frame, (), 0):
-                if isinstance(value, str) and (number := parse_number(value)) is None:
+                number = parse_number(value) if isinstance(value, str) else value
+                if number is None and value is not None:
                     texts.setdefault(name, {})[row] = value
-                elif value is not None:
+                elif number is not None:
                     if name not in numbers:
                         check_size(len(frames), len(numbers) + len(texts) + 1)
                         numbers[name] = array("d", [np.nan]) * len(frames)
-                    numbers[name][row] = number if isinstance(value, str) else value
+                    numbers[name][row] = number
         except InputError:
             raise
         except (KeyError, ValueError, TypeError, IndexError, AttributeError, OverflowError) as error:
