@@ -1,5 +1,3 @@
-from dataclasses import asdict
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -63,7 +61,7 @@ def test_another_process_takes_a_run_up_where_it_was_stored():
     first = Timeline()
     first.connect("run")
     first.place(0, steps(0, 1000), 100, NOW)
-    second = Timeline(**asdict(first))
+    second = Timeline(**first.as_json())
     assert second.connect("run")
     assert second.place(0, steps(0, 1010), 100, NOW + 30) == pytest.approx(steps(1000, 10))
     assert second.delay == pytest.approx(29.9)

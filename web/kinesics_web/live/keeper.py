@@ -1,10 +1,11 @@
-"""Once a second, and sooner when asked, one task settles all of this process's devices with the database.
+"""One task settles each of this process's devices with the database, once a second and sooner when asked.
 
 It has a thread and a database connection of its own, so that neither a busy page nor a locked table holds up a stream.
 """
 
 import asyncio
 import logging
+import random
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -31,7 +32,7 @@ class Keeper:
         self._thread = ThreadPoolExecutor(1, "live-keeper")
         self._claims: dict[int, Claim] = {}  # the latest of each device, parked ones included
         self._listeners: dict[int, Callable[[Reply], None]] = {}  # of the claims that still have to be settled
-        self._urgent: set[int] = set()
+        self._due: dict[int, float] = {}  # and when each is next
         self._task: asyncio.Task[None] | None = None
 
     async def _call(self, work: Callable[..., Result], *arguments: Any) -> Result:
@@ -49,14 +50,15 @@ class Keeper:
         if replaced := self._listeners.get(device_id):
             replaced(Reply(close=(REPLACED, "Another connection now streams as this device.")))
         self._claims[device_id], self._listeners[device_id] = claim, listen
+        self._due[device_id] = time.monotonic() + ROUND_SECONDS / 2
         if self._task is None:
             self._woken = asyncio.Event()
             self._task = asyncio.create_task(self._run(), context=Context())  # it outlives the socket that starts it
         return claim
 
     def hurry(self, claim: Claim) -> None:
-        if self._task:
-            self._urgent.add(claim.device_id)
+        if claim.device_id in self._due:
+            self._due[claim.device_id] = 0
             self._woken.set()
 
     def release(self, claim: Claim) -> None:
@@ -69,7 +71,7 @@ class Keeper:
             if self._claims.get(claim.device_id) is claim and (listen := self._listeners.get(claim.device_id)):
                 listen(reply)
                 if left:
-                    del self._listeners[claim.device_id]
+                    del self._listeners[claim.device_id], self._due[claim.device_id]
                     asyncio.get_running_loop().call_later(PARKED_SECONDS, self._evict, claim)
 
     def _evict(self, claim: Claim) -> None:
@@ -77,16 +79,16 @@ class Keeper:
             del self._claims[claim.device_id]
 
     async def _run(self) -> None:
-        due = 0.0
         while self._listeners:
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._woken.wait(), due - time.monotonic())
+                await asyncio.wait_for(self._woken.wait(), min(self._due.values()) - time.monotonic())
             self._woken.clear()
-            urgent, self._urgent = self._urgent, set()
-            if time.monotonic() >= due:
-                urgent, due = set(self._listeners), time.monotonic() + ROUND_SECONDS
+            now = time.monotonic()
+            due = sorted(pk for pk, at in self._due.items() if at <= now)
+            # At uneven intervals, or devices would fall due together and all streams wait for one long round.
+            self._due |= {pk: now + ROUND_SECONDS * random.uniform(0.8, 1) for pk in due}
             try:
-                await self.settle([self._claims[pk] for pk in sorted(urgent) if pk in self._listeners])
+                await self.settle([self._claims[pk] for pk in due])
             except Exception as error:  # nothing was acknowledged, so nothing is lost by trying again
                 logger.warning("Could not store the live streams: %s", error)
             await asyncio.sleep(SHORTEST_PAUSE)

@@ -4,7 +4,7 @@ import math
 import threading
 import time
 from collections import deque
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -133,7 +133,12 @@ class Receiver:
         with self._lock:
             history = self._history
             return Snapshot(
-                asdict(self.timeline), self._measure(), [*self._unsaved], self._detected, history.count, history.newest
+                self.timeline.as_json(),
+                self._measure(),
+                [*self._unsaved],
+                self._detected,
+                history.count,
+                history.newest,
             )
 
     def mark_saved(self, snapshot: Snapshot) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from statistics import fmean, median
+from typing import Any
 
 from kinesics_ml.errors import InputError
 
@@ -53,6 +54,9 @@ class Timeline:
     def delay(self) -> float:
         """How much longer the last sample took to come than the quickest of late."""
         return self.heard - self.time - min(self.floors) if self.floors else 0.0
+
+    def as_json(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name[0] != "_"} | {"floors": [*self.floors]}
 
     def estimate(self, now: float) -> float:
         """The stream time at this time on the server."""
