@@ -204,7 +204,9 @@ def test_one_sample_in_200_000_shows_at_every_zoom_and_little_is_sent(desk, visi
 
 def test_twenty_channels_fit_on_the_screen(desk, open_recording):
     page = open_recording(desk.ids["twenty"])
-    assert all(row.any(axis=0).mean() > 0.9 for row in np.array_split(traces(page), 20))
+    lines = traces(page)
+    rows = np.split(lines, [round(len(lines) * number / 20) for number in range(1, 20)])
+    assert [row.any(axis=0).mean() for row in rows] == pytest.approx([1] * 20, abs=0.03)
     expect(page.locator(".timeline")).to_be_in_viewport(ratio=1)
 
 
@@ -282,3 +284,17 @@ def test_signals_that_cannot_load_say_so_and_come_later(desk, visit, site):
     expect(page.get_by_text("cannot be loaded")).to_be_visible()
     page.unroute("**/signal/**")
     assert traces(drawn(page)).any()
+
+
+def test_a_lost_session_is_named_as_the_cause_and_the_edit_is_saved_after_signing_in(desk, open_recording):
+    recording = desk.take()
+    page = open_recording(recording)
+    cookies = page.context.cookies()
+    page.context.set_offline(True)
+    drag(page, 2, 4)
+    page.context.clear_cookies()
+    page.context.set_offline(False)
+    expect(page.locator("#saving")).to_have_text("Signed out: reload to sign in · 1 edit kept on this device")
+    page.context.add_cookies(cookies)
+    saved(page)
+    assert desk.events(recording) == [("wave", 2, 4)]

@@ -185,7 +185,7 @@ function Advice() {
   }
   return (
     <ul class="help advice">
-      <li>Drag in the Events lane, then choose a label.</li>
+      <li>Drag in the Events lane to draw.</li>
       <li>
         Or play, and mark edges with <kbd>I</kbd> and <kbd>O</kbd>.
       </li>
