@@ -1,4 +1,4 @@
-"""The full training through the site, then its score on the test split: `python -m benchmarks.site_training DATASET`."""
+"""A full training through the site, and its test score: `python -m benchmarks.site_training DATASET`."""
 
 import argparse
 import tempfile

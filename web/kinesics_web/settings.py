@@ -179,6 +179,7 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "Kinesics API",
     "DESCRIPTION": "Send `Authorization: Bearer TOKEN`, with a token from your account page. Times are in seconds.",
     "VERSION": "1",
+    "OAS_VERSION": "3.1.0",  # pydantic describes some of our bodies, in this dialect
     "DEFAULT_GENERATOR_CLASS": "kinesics_web.shell.schema.OnceGenerated",
     "SCHEMA_PATH_PREFIX": "/api",
     "SERVE_INCLUDE_SCHEMA": False,

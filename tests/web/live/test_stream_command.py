@@ -104,7 +104,7 @@ def test_a_lab_streaming_layer_stream_brings_its_names_and_rate(site, lab, tmp_p
     probe = [sys.executable, "-c", "import pylsl; pylsl.protocol_version()"]
     loaded = subprocess.run(probe, env=environment, capture_output=True, text=True)
     if loaded.returncode:
-        lack("install pylsl and its liblsl (pip install 'kinesics[devices]')")
+        lack("install pylsl and its liblsl (pip install pylsl)")
     assert f"Configuration loaded from {config}" in loaded.stderr  # it would silently use the defaults otherwise
 
     device, token = add_device(site, lab.project)

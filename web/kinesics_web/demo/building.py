@@ -7,7 +7,7 @@ from kinesics_web.projects.members import create_project
 from kinesics_web.projects.models import Project
 
 DESCRIPTION = "Every answer and recording here is simulated, so its numbers say nothing about real people or sensors."
-EFFORT = 0.1  # both models are ready within a minute
+EFFORT = 0.04  # simulated gestures are easy, and both models must be ready within a minute
 
 
 def build_demo(user: User) -> Project:

@@ -46,7 +46,7 @@ def open_serial(port: str, baud: int, rate: float | None = None, time_unit: str 
     try:
         import serial
     except ImportError:
-        raise InputError("Serial ports need pyserial: pip install 'kinesics[devices]'") from None
+        raise InputError("Serial ports need pyserial: pip install pyserial") from None
     connection = serial.Serial(port, baud, timeout=SILENT_SECONDS)
 
     def chunks() -> Iterator[bytes]:

@@ -15,7 +15,7 @@ def open_lsl(name: str, rate: float | None = None) -> Source:
     try:
         import pylsl
     except (ImportError, RuntimeError):
-        raise InputError("Lab Streaming Layer needs pylsl and its liblsl: pip install 'kinesics[devices]'") from None
+        raise InputError("Lab Streaming Layer needs pylsl and its liblsl: pip install pylsl") from None
     resolver, deadline = pylsl.ContinuousResolver(), time.monotonic() + SEARCH_SECONDS
     while not (
         found := [info for info in resolver.results() if name.lower() in (info.name().lower(), info.type().lower())]

@@ -101,4 +101,4 @@ def _import(library: str) -> ModuleType:
     try:
         return importlib.import_module(library)
     except ImportError:
-        raise InputError(f"Reading it needs the library {library}: pip install 'kinesics[formats]'") from None
+        raise InputError(f"Reading it needs the library {library}: pip install {library}") from None
