@@ -67,7 +67,7 @@ function Training({ curve, rounds }: History) {
             name="Training loss"
             points={losses}
             steps={steps}
-            top={Math.ceil(Math.max(0.1, ...curve.map((point) => point.loss)))}
+            top={Math.ceil(Math.max(0.1, ...curve.slice(curve.length > 3 ? 1 : 0).map((point) => point.loss)))}
             show={(value) => value.toFixed(1)}
           />
           <p class="help">It should fall, then level off.</p>
