@@ -1,6 +1,7 @@
 """Schemathesis on every call of the API. It takes minutes, so it runs only when named: scripts/test THIS_FILE"""
 
 import os
+from collections import Counter
 
 import pytest
 import requests
@@ -24,6 +25,7 @@ def test_no_input_gives_a_server_error(api, project, run_jobs):
     schema = schemathesis.openapi.from_dict(
         api.get("/api/schema/", {"format": "json"}, HTTP_ACCEPT="application/json").json()
     )
+    statuses = Counter()
     api.raise_request_exception = False
     for operation in (result.ok() for result in schema.get_all_operations()):
         if operation.path == "/api/demo/":  # it takes no input, and seconds
@@ -41,8 +43,11 @@ def test_no_input_gives_a_server_error(api, project, run_jobs):
                     request.method, request.path_url, request.body or b"", request.headers.get("Content-Type", "")
                 )
                 transaction.set_rollback(True)
+            statuses[response.status_code] += 1
             if response.status_code >= 500:
                 faults[case.operation.label] = (request.path_url[:300], str(request.body)[:300], response.exc_info)
 
         send(path)
+    print(dict(statuses))
+    assert min(statuses[200], statuses[201], statuses[400]) > EXAMPLES  # the calls got past the sign-in
     assert not faults, "\n".join(f"{call}: {fault}" for call, fault in faults.items())

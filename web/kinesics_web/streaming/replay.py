@@ -36,7 +36,7 @@ def simulate(kind: Kind, person: int = 0, seconds: float = math.inf) -> Source:
 
     def batches() -> Iterator[Batch]:
         started = time.monotonic()
-        while wearer.made < seconds * wearer.sensor.rate - 1:
+        while wearer.made + 1 <= seconds * wearer.sensor.rate:
             time.sleep(BATCH_SECONDS)
             while cues:
                 wearer.follow(cues.popleft())

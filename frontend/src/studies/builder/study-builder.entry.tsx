@@ -1,5 +1,5 @@
 import { render } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { ApiError, api, explain, pageData } from "../../shell/api";
 import { type BuilderData, type Design, type Saved, tidy } from "./design";
 import { LivePreview } from "./live-preview";
@@ -45,7 +45,8 @@ function Builder({ data }: { data: BuilderData }) {
     setSaving(false);
   }
 
-  useEffect(() => {
+  // Not useEffect, which runs a frame later: a key pressed in that frame would save the design from before.
+  useLayoutEffect(() => {
     const stop = new AbortController();
     addEventListener("beforeunload", (event) => isChanged && data.canEdit && event.preventDefault(), stop);
     addEventListener(
