@@ -20,6 +20,7 @@ class Inputs(BaseModel, frozen=True):
     layout: Layout  # its bodies' columns count in `channels`
     channels: tuple[str, ...] = Field(min_length=1)
     rate: float = Field(gt=0, le=1000)  # frames a second, after resampling
+    recorded_rate: float = Field(default=1000, gt=0)  # of the training recordings, where `rate` is above theirs
     frames_per_step: int = Field(ge=1, le=1000)
 
     @model_validator(mode="after")
@@ -35,8 +36,8 @@ class Inputs(BaseModel, frozen=True):
 
     def columns(self, channels: Sequence[str], layout: Layout, rate: float) -> list[int]:
         """Where each of the model's channels lies among these. Refuses what does not fit, with the reason."""
-        if rate < SLOWEST * self.rate:
-            raise InputError(f"The model needs at least {SLOWEST * self.rate:.3g} samples a second, not {rate:.3g}.")
+        if rate < (slowest := SLOWEST * min(self.rate, self.recorded_rate)):
+            raise InputError(f"The model needs at least {slowest:.3g} samples a second, not {rate:.3g}.")
         if self.layout.bodies or layout.bodies:
             if [body.joints for body in layout.bodies] != [body.joints for body in self.layout.bodies]:
                 raise InputError(f"The model reads the layout {_describe(self.layout)}, not {_describe(layout)}.")

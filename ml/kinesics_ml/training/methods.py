@@ -178,7 +178,7 @@ class GraphMethod(Method):
 
 def gesture_weight(noise_share: float, gestures: int) -> float:
     """Face Commands' Eq. 3. It is meant for a large share of non-gesture windows, so it never goes below 1."""
-    return max(math.log(max(noise_share * gestures / max(1 - noise_share, 0.01), 1)), 1)
+    return max(math.log(max(noise_share * gestures / max(1 - noise_share, 0.01), 1)), 1.0)
 
 
 class FaceCommands(Method):
@@ -192,7 +192,8 @@ class FaceCommands(Method):
     def adapt(inputs: Inputs, source_rate: float) -> Inputs:
         if inputs.layout.bodies:
             raise InputError("The recipe “face-commands” reads eyewear and other signals, not hands or skeletons.")
-        return inputs.model_copy(update={"rate": float(f"{min(2 * source_rate, 100):.4g}"), "frames_per_step": 10})
+        rate = float(f"{min(2 * source_rate, 100):.4g}")
+        return inputs.model_copy(update={"rate": rate, "recorded_rate": source_rate, "frames_per_step": 10})
 
     def build(self) -> Network:
         return FaceCnn(self.card)

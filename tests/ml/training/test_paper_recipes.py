@@ -10,7 +10,8 @@ from kinesics_ml.models.model import prepare_frames
 from kinesics_ml.models.paper_networks import find_change
 from kinesics_ml.models.saving import load_weights
 from kinesics_ml.recordings.simulation import eyewear_dataset, hand_dataset
-from kinesics_ml.training.methods import gesture_weight, method_for
+from kinesics_ml.training.clips import choose_inputs
+from kinesics_ml.training.methods import FaceCommands, gesture_weight, method_for
 from kinesics_ml.training.settings import Settings
 from kinesics_ml.training.train import train
 
@@ -59,6 +60,13 @@ def test_a_recipe_refuses_data_that_it_cannot_read(tmp_path):
         train(replace(hand_dataset(), entries=ordered), tmp_path, Settings("shen"))
 
 
+def test_resampling_upwards_does_not_raise_the_rate_that_a_model_needs():
+    recording = eyewear_dataset().entries[0].load()
+    inputs = FaceCommands.adapt(choose_inputs(replace(recording, rate=50), []), 50)
+    assert inputs.rate == 100
+    assert inputs.columns(recording.channels, recording.layout, 28) == list(range(20))
+
+
 def test_change_detection_finds_the_moving_stretch_or_keeps_the_whole_window():
     ramp = (torch.arange(120.0) - 39).clamp(0, 20)
     first, last = find_change(torch.stack([ramp, 0 * ramp])[:, :, None], 0.02)
@@ -68,3 +76,4 @@ def test_change_detection_finds_the_moving_stretch_or_keeps_the_whole_window():
 def test_the_gesture_weight_follows_equation_three_and_never_falls_below_one():
     assert gesture_weight(0.9, 8) == pytest.approx(np.log(72))
     assert gesture_weight(0, 8) == gesture_weight(1 / 9, 8) == 1
+    assert torch.tensor(gesture_weight(0, 8)).is_floating_point()  # the loss takes no other weights
