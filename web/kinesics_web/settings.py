@@ -117,7 +117,8 @@ if REDIS_URL:
     CELERY["worker_disable_prefetch"] = True  # a busy worker leaves the next job to an idle one
 else:
     CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"capacity": 1000}}}
-    CELERY["broker_url"] = "filesystem://localhost//"
+    CELERY["broker_url"] = "localhost"  # with a scheme, it would overrule the transport
+    CELERY["broker_transport"] = "kinesics_web.jobs.transport:Transport"
     CELERY["broker_transport_options"] = {
         "data_folder_in": str(HOME / "broker"),
         "data_folder_out": str(HOME / "broker"),
