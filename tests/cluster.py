@@ -1,15 +1,19 @@
 """Run a command beside throwaway PostgreSQL and Redis servers: `python -m tests.cluster pytest tests/web`."""
 
 import os
+import random
 import shutil
 import socket
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from tests.site import wait_for
 
+# Below the ports of outgoing connections, one of which could take ours before its server has started.
+PORTS = iter(random.SystemRandom().sample(range(12_000, 32_000), 1000))
 HOW_TO_GET_THEM = "install PostgreSQL and Redis (apt-get install postgresql redis-server)"
 
 
@@ -23,8 +27,9 @@ def has_servers():
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    for port in PORTS:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 def answers(port):

@@ -25,6 +25,8 @@ def assert_holds(found, expected, place):
             if name not in ("next", "link"):  # which name the server
                 assert_holds(found[name], value, f"{place}.{name}")
     elif isinstance(expected, list):
+        if place.endswith(".items"):  # a sheet's items come in no order
+            found, expected = (sorted(items, key=lambda item: item["id"]) for items in (found, expected))
         for index, pair in enumerate(zip(found, expected, strict=True)):
             assert_holds(*pair, f"{place}[{index}]")
     else:
