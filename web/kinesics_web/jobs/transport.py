@@ -10,7 +10,7 @@ from kombu.utils.json import dumps
 
 
 class WholeFiles(filesystem.Channel):
-    def _put(self, queue: str, payload: dict[str, Any], **kwargs: Any) -> None:
+    def _put(self, queue: str, payload: dict[str, Any], **kwargs: Any) -> None:  # type: ignore[override]
         """kombu writes in place, and a worker that reads the file while it is still empty dies of it."""
         draft = Path(self.data_folder_out) / f"{time.time_ns()}_{uuid4()}"  # workers take the first name first
         try:
