@@ -7,6 +7,8 @@ from django.db import connection, transaction
 
 from kinesics_web.projects.models import Erasure
 
+CHECKPOINT_WAIT_MS = 2000  # answers wait as long as we do, and a backup may be reading for minutes
+
 
 def record_erasures(uids: Iterable[UUID]) -> None:
     """Call it in the transaction that deletes the data."""
@@ -17,5 +19,12 @@ def record_erasures(uids: Iterable[UUID]) -> None:
 
 def _empty_log() -> None:
     """SQLite overwrites deleted rows in the database, but its write-ahead log still holds them."""
-    if not connection.in_atomic_block:
-        connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    if connection.in_atomic_block:
+        return
+    with connection.cursor() as cursor:
+        usual = cursor.execute("PRAGMA busy_timeout").fetchone()[0]
+        cursor.execute(f"PRAGMA busy_timeout={CHECKPOINT_WAIT_MS}")
+        try:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout={usual}")

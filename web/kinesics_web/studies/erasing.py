@@ -8,7 +8,6 @@ from kinesics_web.projects.models import Project
 from kinesics_web.studies.models import Participant
 
 BATCH = 500
-CHECKPOINT_WAIT_MS = 2000  # answers wait as long as we do, and a backup may be reading for minutes
 
 
 def erase(participants: QuerySet[Participant]) -> int:
