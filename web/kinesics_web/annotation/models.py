@@ -1,4 +1,3 @@
-import secrets
 import uuid
 
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -9,6 +8,7 @@ from kinesics_web.accounts.models import User
 from kinesics_web.datasets.models import Dataset, Label, Recording
 from kinesics_web.projects.erasures import record_erasures
 from kinesics_web.projects.models import InProject, Trashable
+from kinesics_web.shell.links import new_slug
 from kinesics_web.studies.recruiting import make_code
 
 KEY_LENGTH = 40
@@ -25,10 +25,6 @@ class Stage(models.TextChoices):
     OPEN = "open"
     HANDED_IN = "handed_in"
     SETTLED = "settled"
-
-
-def new_slug() -> str:
-    return secrets.token_hex(8)
 
 
 def _between(low: float, high: float) -> list[MinValueValidator | MaxValueValidator]:

@@ -20,3 +20,8 @@ def new_secret(prefix: str = "") -> tuple[str, str]:
     """A secret to show once, and its digest to store."""
     secret = prefix + secrets.token_urlsafe(24)
     return secret, digest(secret)
+
+
+def new_slug() -> str:
+    """The unguessable part of a public link that its owner can look up again."""
+    return secrets.token_hex(8)

@@ -1,4 +1,3 @@
-import secrets
 from uuid import uuid4
 
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -7,11 +6,8 @@ from django.utils import timezone
 
 from kinesics_web.projects.models import InProject, Project, Trashable
 from kinesics_web.shell.files import StoredFile
+from kinesics_web.shell.links import new_slug
 from kinesics_web.studies.recruiting import make_code
-
-
-def new_slug() -> str:
-    return secrets.token_hex(8)
 
 
 def new_code() -> str:

@@ -2,7 +2,7 @@
 
 import django.core.validators
 import django.db.models.deletion
-import kinesics_web.annotation.models
+import kinesics_web.shell.links
 import uuid
 from django.conf import settings
 from django.db import migrations, models
@@ -25,7 +25,7 @@ class Migration(migrations.Migration):
                 ('name', models.CharField(max_length=200)),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
                 ('deleted_at', models.DateTimeField(blank=True, editable=False, null=True)),
-                ('slug', models.CharField(default=kinesics_web.annotation.models.new_slug, editable=False, max_length=16, unique=True)),
+                ('slug', models.CharField(default=kinesics_web.shell.links.new_slug, editable=False, max_length=16, unique=True)),
                 ('is_open', models.BooleanField(default=False, verbose_name='open to new people')),
                 ('instructions', models.TextField(help_text='What each label means, and where it starts and ends.', max_length=20000)),
                 ('recruiting', models.JSONField(default=dict)),

@@ -5,6 +5,7 @@ import django.db.models.deletion
 import django.utils.timezone
 import kinesics_web.shell.files
 import kinesics_web.studies.models
+import kinesics_web.shell.links
 import uuid
 from django.db import migrations, models
 
@@ -83,7 +84,7 @@ class Migration(migrations.Migration):
                 ('deleted_at', models.DateTimeField(blank=True, editable=False, null=True)),
                 ('kind', models.CharField(choices=[('elicitation', 'Elicitation'), ('identification', 'Identification'), ('imported', 'Imported')], default='imported', max_length=20)),
                 ('state', models.CharField(choices=[('draft', 'Draft'), ('open', 'Open'), ('closed', 'Closed')], default='closed', max_length=10)),
-                ('slug', models.CharField(db_index=True, default=kinesics_web.studies.models.new_slug, editable=False, max_length=32)),
+                ('slug', models.CharField(db_index=True, default=kinesics_web.shell.links.new_slug, editable=False, max_length=32)),
                 ('revision', models.PositiveIntegerField(default=0)),
                 ('quota', models.PositiveIntegerField(blank=True, null=True, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(100000)])),
                 ('lapse_minutes', models.PositiveIntegerField(default=30, validators=[django.core.validators.MinValueValidator(5), django.core.validators.MaxValueValidator(10080)])),
