@@ -26,6 +26,8 @@ def load_tasks() -> None:
 def run_worker(queue: str, alive_file: Path | None) -> None:
     os.nice(5 if queue == "training" else 1)  # pages and live streams come first
     os.environ.setdefault("GOMP_SPINCOUNT", "10000")  # torch's threads must not spin long for one that lost its core
+    # Polars keeps what it frees for a second, in which a long recording would be in memory twice.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:0,muzzy_decay_ms:0")
     os.environ["CELERY_SKIP_CHECKS"] = "1"
     warnings.filterwarnings("ignore", category=SecurityWarning)  # about root and pickles; our messages are JSON
     django.setup()

@@ -4,8 +4,9 @@ import hashlib
 import logging
 import shutil
 import time
-from collections import defaultdict
+from collections import defaultdict, deque
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -32,9 +33,11 @@ from kinesics_web.datasets.storing import WITH_RECORDING, discarding_on_failure,
 from kinesics_web.datasets.uploads import keep_file, summarise
 from kinesics_web.datasets.videos import attach_video
 from kinesics_web.jobs.running import Run
+from kinesics_web.shell.disk import syncing_meanwhile
 
 MAX_PROBLEMS = 200  # kept for one file; the count is of them all
 SAVE_SECONDS = 0.5
+BATCH_FILES = 200
 OUTCOME = ["kind", "state", "message", "problems", "problem_count", "listing", "understood", "columns_key", "recording"]
 
 logger = logging.getLogger(__name__)
@@ -110,12 +113,13 @@ def _survey(run: Run, upload: Upload) -> None:
     unpacked = [path for path in survey.files if path not in files]
     stored: list[FieldFile] = []
     with discarding_on_failure(stored):
-        for done, path in enumerate(unpacked):
-            run.report(0.05 + 0.1 * done / len(unpacked), f"Keeping {path.name}")
-            with (root / path).open("rb") as member:
-                files[path] = keep_file(upload, str(path), File(member))
-            stored.append(files[path].original)
-            _settle(files[path], FileState.SKIPPED, "Neither a recording nor an annotation file.")
+        with syncing_meanwhile():
+            for done, path in enumerate(unpacked):
+                run.report(0.05 + 0.1 * done / len(unpacked), f"Keeping {path.name}")
+                with (root / path).open("rb") as member:
+                    files[path] = keep_file(upload, str(path), File(member))
+                stored.append(files[path].original)
+                _settle(files[path], FileState.SKIPPED, "Neither a recording nor an annotation file.")
         for position, found in enumerate(survey.recordings):
             listing = {"name": found.name, "participant": found.participant, "split": found.split}
             files[found.path].listing = {**listing, "coverage": found.coverage, "position": position}
@@ -143,11 +147,17 @@ def _survey(run: Run, upload: Upload) -> None:
 class _Batch:
     """What the next transaction will save."""
 
+    known: set[str] = field(default_factory=set)  # those of its files' digests that the data set has a recording of
     files: list[UploadedFile] = field(default_factory=list)
     recordings: list[tuple[Recording, Labels]] = field(default_factory=list)
     replaced: list[Recording] = field(default_factory=list)
     stored: list[FieldFile] = field(default_factory=list)
     since: float = field(default_factory=time.monotonic)
+
+    def has_room_for(self, file: UploadedFile) -> bool:
+        """A file's twin has to be saved first, to be found."""
+        is_due = len(self.files) == BATCH_FILES or time.monotonic() - self.since > SAVE_SECONDS
+        return not self.files or not (is_due or any(other.digest == file.digest for other in self.files))
 
 
 class _Import:
@@ -175,19 +185,23 @@ class _Import:
         for found in shares.values():
             for path, share in found.items():
                 by_recording[path].append(share)
-        recordings = [file for file in waiting if file.kind == FileKind.RECORDING]
-        recordings.sort(key=lambda file: file.listing["position"])
+        unread = (file for file in waiting if file.kind == FileKind.RECORDING)
+        recordings = deque(sorted(unread, key=lambda file: file.listing["position"]))
         total, done, fresh = sum(file.size for file in recordings) + 1, 0, set()
-        with discarding_on_failure(self.batch.stored):
-            for file in recordings:
-                self.run.report(0.15 + 0.8 * done / total, f"Reading {file.name}")
-                if self.read_recording(file, by_recording[PurePosixPath(file.path)]):
-                    fresh.add(PurePosixPath(file.path))
-                done += file.size
-                self.batch.files.append(file)
-                if time.monotonic() - self.batch.since > SAVE_SECONDS:
-                    self.save()
-            self.save()
+        while recordings:
+            alike = UploadedFile.objects.filter(digest__in=[file.digest for file in islice(recordings, BATCH_FILES)])
+            sources = alike.values_list("digest", "recording__dataset")
+            self.batch = _Batch({digest for digest, dataset in sources if dataset == self.dataset.pk})
+            with discarding_on_failure(self.batch.stored):
+                with syncing_meanwhile():
+                    while recordings and self.batch.has_room_for(recordings[0]):
+                        file = recordings.popleft()
+                        self.run.report(0.15 + 0.8 * done / total, f"Reading {file.name}")
+                        if self.read_recording(file, by_recording[PurePosixPath(file.path)]):
+                            fresh.add(PurePosixPath(file.path))
+                        done += file.size
+                        self.batch.files.append(file)
+                self.save()
         for file in waiting:
             self.run.report(0.95, f"Reading {file.name}")
             if file.kind == FileKind.LABELS:
@@ -244,7 +258,7 @@ class _Import:
 
     def read_recording(self, file: UploadedFile, shares: list[Share]) -> bool:
         """Whether it became a new recording."""
-        twin = self.find_twin(file)
+        twin = self.find_twin(file) if file.digest in self.batch.known else None
         listed = file.listing["split"] is not None
         if twin and file.reading is None and (not listed or twin.name == file.listing["name"]):
             file.recording = twin
@@ -283,8 +297,6 @@ class _Import:
         return True
 
     def find_twin(self, file: UploadedFile) -> Recording | None:
-        if any(other.digest == file.digest for other in self.batch.files):
-            self.save()
         twins = Recording.objects.filter(dataset=self.dataset, sources__digest=file.digest).only("name")
         return min(twins, key=lambda twin: twin.name != file.listing["name"], default=None)
 
@@ -322,9 +334,6 @@ class _Import:
             save_recordings(self.dataset, batch.recordings, self.author)
             for file in batch.files:
                 file.save(update_fields=[*OUTCOME, "reading"])
-        for part in (batch.files, batch.recordings, batch.replaced, batch.stored):
-            part.clear()
-        batch.since = time.monotonic()
 
     def find_id(self, path: PurePosixPath) -> int | None:
         return self.own[path].recording_id if path in self.own else int(path.parts[1])

@@ -86,7 +86,9 @@ def save_recordings(dataset: Dataset, prepared: Sequence[tuple[Recording, Labels
     """The quick half. A name that is taken gets a number."""
     Dataset.objects.select_for_update().get(pk=dataset.pk)  # two imports must not pick the same name
     rows = [row for row, _ in prepared]
-    taken = set(dataset.recordings.filter(name__in=[row.name for row in rows]).values_list("name", flat=True))
+    taken = set(
+        dataset.recordings.filter(name__in=[row.name for row in rows]).order_by().values_list("name", flat=True)
+    )
     for row in rows:
         base, number = row.name, 1
         while row.name in taken or (number > 1 and dataset.recordings.filter(name=row.name).exists()):

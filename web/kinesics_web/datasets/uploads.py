@@ -17,6 +17,7 @@ from kinesics_web.annotation.sheets import withheld_from
 from kinesics_web.datasets.models import Dataset, FileKind, FileState, Upload, UploadedFile
 from kinesics_web.datasets.storing import discarding_on_failure
 from kinesics_web.jobs.queue import start_job
+from kinesics_web.shell.disk import syncing_meanwhile
 
 
 def create_upload(dataset: Dataset, user: Any, files: Sequence[tuple[str, File]] = (), **options: Any) -> Upload:
@@ -56,9 +57,10 @@ def add_files(upload: Upload, files: Iterable[tuple[str, File]]) -> list[Uploade
     rows = []
     stored: list[FieldFile] = []
     with discarding_on_failure(stored):
-        for path, file in named.items():
-            rows.append(keep_file(upload, path, file))
-            stored.append(rows[-1].original)
+        with syncing_meanwhile():
+            for path, file in named.items():
+                rows.append(keep_file(upload, path, file))
+                stored.append(rows[-1].original)
         with transaction.atomic():
             if Upload.objects.select_for_update().get(pk=upload.pk).started:
                 raise InputError("This upload has been started. Put further files in a new one.")

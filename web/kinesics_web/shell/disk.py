@@ -2,11 +2,28 @@
 
 import errno
 import os
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
+
+SYNCS_AT_ONCE = 8  # a disk commits those that wait together in one go
+
+
+def _sync(path: Path) -> None:
+    for written in (path, path.parent):
+        descriptor = os.open(written, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+_syncer: ContextVar[Callable[[Path], None]] = ContextVar("syncer", default=_sync)
 
 
 class Disk(FileSystemStorage):
@@ -18,14 +35,22 @@ class Disk(FileSystemStorage):
             with suppress(OSError):
                 self.delete(name)
             raise
-        path = Path(self.path(name))
-        for written in (path, path.parent):
-            descriptor = os.open(written, os.O_RDONLY)
-            try:
-                os.fsync(descriptor)
-            finally:
-                os.close(descriptor)
+        _syncer.get()(Path(self.path(name)))
         return name
+
+
+@contextmanager
+def syncing_meanwhile() -> Iterator[None]:
+    """For storing many files: none waits for the disk, and all are on it when the block ends. Commit rows after it."""
+    pending: list[Future[None]] = []
+    with ThreadPoolExecutor(SYNCS_AT_ONCE, "sync") as threads:
+        token = _syncer.set(lambda path: pending.append(threads.submit(_sync, path)))
+        try:
+            yield
+        finally:
+            _syncer.reset(token)
+    for sync in pending:
+        sync.result()
 
 
 def is_disk_full(error: Exception) -> bool:
