@@ -71,6 +71,11 @@ class Table:
     def place(self, row: Row) -> str:
         return f"{self.name}, line {row.line}"
 
+    def check_width(self, row: Row) -> None:
+        """A separator inside an unquoted cell would shift the cells after it into the wrong columns."""
+        if any(row.cells[len(self.header.cells) :]):
+            raise InputError(f"{self.place(row)} has more cells than the header. Put text with a separator in quotes.")
+
     @cached_property
     def decimal_mark(self) -> str:
         return find_decimal_mark(cell for row in self.rows for cell in row.cells)[0]

@@ -34,7 +34,7 @@ function ColumnRow({ column, at, columns }: { column: Column; at: number; column
               </option>
             ))}
           </select>
-          {isWide && ["proposal", "code"].includes(column.role) && (
+          {isWide && ["proposal", "code", "rating"].includes(column.role) && (
             <>
               <span class="muted">{has("referent") ? "by" : "for"}</span>
               <input

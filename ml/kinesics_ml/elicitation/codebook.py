@@ -137,7 +137,8 @@ def read_codebook(source: Source, name: str = "") -> Codebook:
     columns += map(table.find, COLUMNS[3:])
     codes: dict[str, Code] = {}
     for row in table.rows:
-        code, title, area, valence, opposite, facs = map(row.cell, columns)
+        table.check_width(row)
+        code, title, area, valence, opposite, facs = (" ".join(row.cell(column).split()) for column in columns)
         if not code or len(code) > MAX_CODE_LENGTH:
             raise InputError(f"{table.place(row)}: a code needs 1 to {MAX_CODE_LENGTH} characters.")
         if code in codes:
@@ -145,7 +146,10 @@ def read_codebook(source: Source, name: str = "") -> Codebook:
         if valence.lower() not in ("", "neutral", *VALENCES):
             raise InputError(f"{table.place(row)}: the valence “{valence}” is not positive, negative or neutral.")
         valence = valence.lower().replace("neutral", "")
-        codes[code] = Code(code, title, area.lower().replace("_", " "), valence, opposite, tuple(facs.upper().split()))
+        meanings = tuple(re.findall(r"[A-Z]*\d+|\w+", re.sub(r"(?<=[A-Z]) (?=\d)", "", facs.upper())))
+        codes[code] = Code(code, title, area.lower().replace("_", " "), valence, opposite, meanings)
+    if not codes:
+        raise InputError(f"{table.name} lists no codes below its header.")
     return Codebook(tuple(codes.values()))
 
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Literal
 
@@ -14,13 +14,14 @@ from kinesics_ml.elicitation.spelling import fold_text
 from kinesics_ml.errors import InputError
 from kinesics_ml.tables import Row, Source, Table, column_key, find_header, parse_number, read_rows
 
-Role = Literal["", "participant", "referent", "proposal", "code", "category", "attribute", "frequency"]
+Role = Literal["", "participant", "referent", "proposal", "code", "category", "attribute", "frequency", "rating"]
 ROLES: dict[Role, str] = {
     "": "Leave out",
     "participant": "Participant",
     "referent": "Referent",
     "proposal": "Proposal (text)",
     "code": "Code",
+    "rating": "Rating (a number)",
     "category": "Referent's category",
     "attribute": "About the participant",
     "frequency": "Flow (once, held, repeated)",
@@ -41,6 +42,7 @@ MAX_PARTICIPANTS = 20_000
 MAX_PROPOSALS = 200_000
 MAX_COLUMNS = 5000
 MAX_NAME_LENGTH = 200
+MAX_SCALES = 20
 
 _ATTRIBUTE = re.compile(
     r"\b(age|gender|sex|group|condition|country|nationality|language|handedness|experience)\b", re.I
@@ -48,6 +50,12 @@ _ATTRIBUTE = re.compile(
 _BOOKKEEPING = re.compile(
     r"\b(timestamp|e-?mail|consent|agree|comments?|feedback|score|username|(start|completion) time)\b", re.I
 )
+_RATING = re.compile(
+    r"rating|[a-z]score|\b(rate|eas[ey]|fit|good|suit|match|comfort|natural|intuitiv|memor|confiden|prefer|accept"
+    r"|difficult|effort|fatigu|social|obvious)",
+    re.I,
+)
+_MARK = re.compile(r"([-+]?\d{1,3}(?:[.,]\d+)?)(?:[:.)]?\s\D*)?")  # "6", "5,5" or "7 - Very easy"
 _NOTHING = {"na", "n/a", "#n/a", "null", "nan"}  # how statistics programs and spreadsheets write an empty cell
 _FREQUENCIES: dict[str, Frequency] = {"once": "once", "held": "held", "repeated": "repeated"}
 
@@ -55,9 +63,17 @@ _FREQUENCIES: dict[str, Frequency] = {"once": "once", "held": "held", "repeated"
 @dataclass(frozen=True)
 class Column:
     role: Role = ""
-    # In a wide table, whose proposal or code this column holds: a referent's where each row is a person,
-    # and a person's where each row is a referent.
+    # In a wide table, whose proposal, code or rating this column holds: a referent's where each row is a person, and
+    # a person's where each row is a referent. A rating without one is of the nearest proposal or code on its left.
     owner: str = ""
+
+
+@dataclass
+class _Block:
+    """The columns of one proposal."""
+
+    columns: dict[Role, int] = field(default_factory=dict)
+    ratings: dict[str, int] = field(default_factory=dict)  # by scale
 
 
 @dataclass(frozen=True)
@@ -101,6 +117,9 @@ def guess_columns(table: Table) -> list[Column]:
     for role, names in NAMES.items():
         if (at := next((keys.index(key) for key in map(column_key, names) if key in keys), None)) is not None:
             columns[at] = Column(role)
+    for at, title in enumerate(titles):
+        if not columns[at].role and _RATING.search(title.replace("_", " ")) and _holds_marks(table, at):
+            columns[at] = Column("rating")
     roles = {column.role for column in columns}
     if "referent" in roles and roles & {"proposal", "code"}:
         return columns
@@ -109,7 +128,22 @@ def guess_columns(table: Table) -> list[Column]:
     free = {at: title for at, title in enumerate(titles) if title and not columns[at].role}
     for at, column in (_guess_numbered(free) or _guess_questions(table, free, "referent" in roles)).items():
         columns[at] = column
-    return columns
+    owners = sorted({column.owner for column in columns} - {""}, key=len, reverse=True)
+    for at in (at for at, column in enumerate(columns) if column.role == "rating"):
+        columns[at] = Column("rating", next((one for one in owners if _name_scale(titles[at], one) != titles[at]), ""))
+    return columns if owners else [Column() if column.role == "rating" else column for column in columns]
+
+
+def _holds_marks(table: Table, column: int) -> bool:
+    cells = [cell for row in table.rows[:200] if (cell := _read_cell(row, column))]
+    return 2 * sum(bool(_MARK.fullmatch(cell)) for cell in cells) > len(cells)
+
+
+def _name_scale(title: str, owner: str) -> str:
+    """A rating's title without its owner: “Ease [Mute]” and “ease12” are on the scales “Ease” and “ease”."""
+    edge = r"\d" if owner.isdecimal() else r"[^\W_]"
+    named = rf"[\s_.\[(“\"]*(?<!{edge}){re.escape(owner)}(?!{edge})[_.\])”\"]*"
+    return (owner and re.sub(named, "", title, count=1, flags=re.I).strip()) or title
 
 
 def _guess_numbered(titles: dict[int, str]) -> dict[int, Column]:
@@ -149,10 +183,10 @@ def import_proposals(table: Table, columns: Sequence[Column], *, ignore_case: bo
     single, blocks = _check_columns(table, columns)
     referents: dict[str, Referent] = {}
     attributes: dict[str, dict[str, str]] = {}
-    found: list[tuple[str, str, str, str, str]] = []
+    found: list[tuple[str, str, str, str, str, dict[str, float]]] = []
     described = [(at, table.header.cell(at)) for at, column in enumerate(columns) if column.role == "attribute"]
     for row, participant, name, block in _walk(table, single, blocks):
-        text, code = (_read_cell(row, block.get(role)) for role in ("proposal", "code"))
+        text, code = (_read_cell(row, block.columns.get(role)) for role in ("proposal", "code"))
         if not (text or code):
             continue
         for role, value in (("participant", participant), ("referent", name)):
@@ -171,61 +205,77 @@ def import_proposals(table: Table, columns: Sequence[Column], *, ignore_case: bo
                 f"and {MAX_PROPOSALS:,} proposals."
             )
         attributes.setdefault(participant, {}).update({title: row.cell(at) for at, title in described if row.cell(at)})
-        found.append((participant, referent.name, text, code, row.cell(single.get("frequency")).lower()))
+        ratings = {scale: _read_mark(table, row, at) for scale, at in block.ratings.items() if _read_cell(row, at)}
+        found.append((participant, referent.name, text, code, row.cell(single.get("frequency")).lower(), ratings))
     if not found:
         raise InputError(f"{table.name} holds no proposals in the chosen columns.")
 
     people = _match_participants((participant, referent) for participant, referent, *_ in found)
-    codings, codebook = read_codings(dict.fromkeys(code for _, _, _, code, _ in found if code), ignore_case)
+    codings, codebook = read_codings((code for _, _, _, code, *_ in found if code), ignore_case)
     proposals = []
-    for participant, name, text, code, frequency in found:
+    for participant, name, text, code, frequency, ratings in found:
         coding = codings.get(code)
         if coding and coding.gestures and frequency in _FREQUENCIES:
             coding = replace(coding, frequency=_FREQUENCIES[frequency])
-        proposals.append(Proposal(people[participant], name, coding, text))
+        proposals.append(Proposal(people[participant], name, coding, text, ratings))
     return ImportedStudy(
         list(referents.values()), proposals, {name: attributes[name] for name in people.values()}, codebook
     )
 
 
-def _check_columns(table: Table, columns: Sequence[Column]) -> tuple[dict[Role, int], dict[str, dict[Role, int]]]:
-    """The columns that describe a row, and the proposal and code columns of each owner."""
+def _check_columns(table: Table, columns: Sequence[Column]) -> tuple[dict[Role, int], dict[str, _Block]]:
+    """The columns that describe a row, and those of each owner."""
     single: dict[Role, int] = {}
-    blocks: dict[str, dict[Role, int]] = {}
+    blocks: dict[str, _Block] = {}
     is_long = {"participant", "referent"} <= {column.role for column in columns}
     for at, column in enumerate(columns):
-        if column.role in ("", "attribute"):
+        if column.role in ("", "attribute", "rating"):
             continue
         places = single
         if column.role in ("proposal", "code"):
-            places = blocks.setdefault(column.owner or ("" if is_long else table.header.cell(at)), {})
+            places = blocks.setdefault(column.owner or ("" if is_long else table.header.cell(at)), _Block()).columns
         if column.role in places:
             first, second = table.header.cell(places[column.role]), table.header.cell(at)
             raise InputError(f"“{first}” and “{second}” cannot both hold the same {column.role}. Leave one out.")
         places[column.role] = at
     if not blocks:
         raise InputError("Choose at least one column that holds proposals or codes.")
+    for at in (at for at, column in enumerate(columns) if column.role == "rating"):
+        _add_rating(blocks, at, table.header.cell(at) or "Rating", columns[at].owner)
     return single, blocks
 
 
-def _walk(
-    table: Table, single: dict[Role, int], blocks: dict[str, dict[Role, int]]
-) -> Iterator[tuple[Row, str, str, dict[Role, int]]]:
+def _add_rating(blocks: dict[str, _Block], column: int, title: str, owner: str) -> None:
+    if not owner:
+        starts = {min(block.columns.values()): name for name, block in blocks.items()}
+        owner = starts[max((start for start in starts if start < column), default=min(starts))]
+    if owner not in blocks:
+        raise InputError(f"“{title}” rates “{owner}”, which has no column of proposals or codes.")
+    scale = _name_scale(title, owner)[:MAX_NAME_LENGTH]
+    if blocks[owner].ratings.setdefault(scale, column) != column:
+        raise InputError(f"Two columns hold the rating “{scale}” of the same proposal. Leave one out.")
+    if len({scale for block in blocks.values() for scale in block.ratings}) > MAX_SCALES:
+        raise InputError(f"A study may have {MAX_SCALES} kinds of rating. Give the columns of one kind the same title.")
+
+
+def _read_mark(table: Table, row: Row, column: int) -> float:
+    if not (mark := _MARK.fullmatch(row.cell(column))):
+        title = table.header.cell(column)[:40]
+        raise InputError(f"{table.place(row)}: “{row.cell(column)[:40]}” under “{title}” is not a rating, such as 5.")
+    number = float(mark[1].replace(",", "."))
+    return int(number) if number.is_integer() else number
+
+
+def _walk(table: Table, single: dict[Role, int], blocks: dict[str, _Block]) -> Iterator[tuple[Row, str, str, _Block]]:
     """Each proposal's row, participant, referent and columns."""
     for number, row in enumerate(table.rows, 1):
-        check_width(table, row)
+        table.check_width(row)
         for owner, block in blocks.items():
             referent = row.cell(single["referent"]) if "referent" in single else owner
             if "participant" in single:
                 yield row, row.cell(single["participant"]), referent, block
             else:
                 yield row, owner if "referent" in single else f"Row {number}", referent, block
-
-
-def check_width(table: Table, row: Row) -> None:
-    """A separator inside unquoted text would shift the cells after it into the wrong columns."""
-    if any(row.cells[len(table.header.cells) :]):
-        raise InputError(f"{table.place(row)} has more cells than the header. Put text with a separator in quotes.")
 
 
 def _read_cell(row: Row, column: int | None) -> str:
@@ -249,7 +299,7 @@ def _match_participants(answers: Iterable[tuple[str, str]]) -> dict[str, str]:
 
 def read_codings(cells: Iterable[str], ignore_case: bool = False) -> tuple[dict[str, Coding], Codebook | None]:
     """“x + y” and “x then y” are two gestures in that order, except that FACS codes with + happen together."""
-    steps = {cell: [_split(step) for step in re.split(r"\s+then\s+", cell)] for cell in cells}
+    steps = {cell: [_split(step) for step in re.split(r"(?i)\s+then\s+", cell)] for cell in dict.fromkeys(cells)}
     invalid = {cell: INVALID for cell in steps if cell.lower() == "invalid"}
     parts = {cell: [part for step in steps[cell] for part in step] for cell in steps if cell not in invalid}
     built_in = recognise_codebook(part for listed in parts.values() for part in listed)

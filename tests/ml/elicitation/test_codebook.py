@@ -32,3 +32,17 @@ def test_a_nod_is_positive_in_both_codebooks_whatever_its_number():
 def test_a_faulty_codebook_is_refused_with_its_line(text, message):
     with pytest.raises(InputError, match=message):
         read_codebook(text.encode())
+
+
+def test_a_codebook_is_read_as_people_type_it():
+    [code] = read_codebook("Code;Name;FACS\nbrows;Raise\xa0 brows;au 1+AU2, AU5\n".encode()).codes
+    assert (code.name, code.facs) == ("Raise brows", ("AU1", "AU2", "AU5"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [(b"code,name\n", "lists no codes"), (b"code,name\na,Tap\nb,Swipe, any way\nc,Pinch\n", "line 3 has more cells")],
+)
+def test_a_codebook_without_codes_or_with_shifted_cells_is_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        read_codebook(text)

@@ -73,11 +73,32 @@ def test_codes_that_differ_in_case_stay_apart_and_are_reported():
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "participant;referent;code;Ease;Trial\n1;Mute;a;5,5;1\n1;Play;b;7 - Very easy;2\n2;Mute;a;NA;1\n",
+        "How? [Mute],How? [Play],Ease [Play],Ease [Mute]\nnod,wink,7,5.5\nnod,,,\n",
+        "How? [Mute],Ease,How? [Play],Ease\nnod,5.5,wink,7\nnod,,,\n",
+        "id,c1_code,c1_Ease,c12_code,c12_Ease\n1,a,5.5,b,7\n2,a,,,\n",
+    ],
+)
+def test_ratings_reach_their_proposals(text):
+    assert [p.ratings for p in read_study(text).proposals] == [{"Ease": 5.5}, {"Ease": 7}, {}]
+
+
+def test_baillys_scores_are_ratings_of_each_persons_gesture(data):
+    table = (data / "elicitation/bailly2013_wide.csv").read_text()
+    first = dict(zip(*(line.split(",") for line in table.splitlines()[:2]), strict=True))
+    rated = {p.participant: p.ratings for p in read_study(table).proposals if p.referent == first["cmd"]}
+    assert rated["12"] == {"kscore": int(first["kscore12"]), "gscore": int(first["gscore12"])}
+
+
+@pytest.mark.parametrize(
     ("text", "message"),
     [
         ("participant,referent,code\n1,x,a\n,x,b\n", "line 3: the participant is missing"),
         ("participant,referent,code\n1,x,a\n2,x,b\n3,x,big, smile\n", "line 4 has more cells"),
         ("participant,referent,code\n", "no proposals"),
+        ("participant,referent,code,fit\n1,x,a,3\n2,x,a,4\n3,x,a,ok\n", "line 4: “ok” under “fit” is not a rating"),
         ("", "empty"),
     ],
 )

@@ -49,6 +49,11 @@ def test_worker_ids_are_stored_apart_and_stay_out_of_exports(api, project):
     assert b"xyz" not in api.get(f"/api/studies/{study.pk}/tables/proposals.csv").content.lower()
 
 
+def test_imported_ratings_reach_the_analysis(api, project):
+    study = import_study(api, project, "participant,referent,code,Ease\n1,x,a,3\n2,x,a,6\n")
+    assert api.get(f"/api/studies/{study.pk}/patterns/").json()["ratings"]["Ease"]["x"]["value"] == 4.5
+
+
 def test_facs_codes_bring_their_codebook(api, project):
     study = import_study(api, project, "participant,referent,code\n1,x,au12\n2,x,AU46+AU12\n")
     assert api.get(f"/api/studies/{study.pk}/patterns/").json()["areas"] == {"x": {"lower face": 2, "upper face": 1}}

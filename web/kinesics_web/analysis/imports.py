@@ -107,6 +107,7 @@ def _store(study: Study, found: ImportedStudy) -> None:
                 referent_id=referents[p.referent].pk,
                 number=number,
                 text=p.text,
+                ratings=p.ratings,
             )
         )
     _insert(rows)

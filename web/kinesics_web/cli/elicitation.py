@@ -72,7 +72,7 @@ def suggest_codes(
 ) -> None:
     """Print the table again with a column of suggested codes."""
     from kinesics_ml.elicitation.codebook import BUILT_IN, load_codebook, read_codebook
-    from kinesics_ml.elicitation.importing import NAMES, check_width, read_codings
+    from kinesics_ml.elicitation.importing import NAMES, read_codings
     from kinesics_ml.elicitation.suggestions import Suggester
     from kinesics_ml.tables import format_csv, read_table
 
@@ -97,7 +97,7 @@ def suggest_codes(
     header = ["earlier codes" if at == old else title for at, title in enumerate(read.header.cells)]
     rows = []
     for row in read.rows:
-        check_width(read, row)
+        read.check_width(row)
         found = suggester.suggest(row.cell(text), row.cell(task), limit=1)
         rows.append([*map(row.cell, range(len(header))), "+".join(found[0].coding.codes) if found else ""])
     sys.stdout.buffer.write(format_csv([*header, "codes"], rows).encode())
