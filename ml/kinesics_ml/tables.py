@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
 from typing import IO, NamedTuple, TextIO
@@ -318,7 +318,12 @@ def _open(source: Source) -> IO[bytes]:
 
 
 def _count_names(cells: Iterable[str], expect: Collection[str]) -> int:
-    return len(set(map(column_key, cells)) & set(map(column_key, expect))) if expect else 0
+    return len(_keys(tuple(expect)).intersection(map(column_key, cells))) if expect else 0
+
+
+@cache
+def _keys(names: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(map(column_key, names))
 
 
 def _as_text(value: object) -> str:

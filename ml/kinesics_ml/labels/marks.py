@@ -37,7 +37,12 @@ class LabelFile:
     marks: list[Mark] = field(default_factory=list)
     orders: dict[str, list[str]] = field(default_factory=dict)  # by recording, where only the order is known
     problems: list[str] = field(default_factory=list)
+    lacking: set[str] = field(default_factory=set)  # the recordings of which a label could not be read
     exhaustive: bool = False  # the format promises that whatever has no label is background
+
+    def leave_out(self, problem: str, recording: str = "") -> None:
+        self.problems.append(problem)
+        self.lacking.add(recording)
 
     @property
     def tiers(self) -> list[str]:

@@ -8,16 +8,19 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from kinesics_ml.errors import InputError
 from kinesics_ml.labels.event import Event, to_seconds
 from kinesics_ml.labels.formats.tabular import HEADER, label_rows, read_label_table
-from kinesics_ml.labels.marks import Mark, place_marks
+from kinesics_ml.labels.marks import LabelFile, Mark, place_marks
+from kinesics_ml.names import unify_names
 from kinesics_ml.recordings.archives import is_archive, unpack
 from kinesics_ml.recordings.dataset import Dataset, Entry
+from kinesics_ml.recordings.matching import Matcher, find_loss, is_table, share_labels
 from kinesics_ml.recordings.readers import read_recording
-from kinesics_ml.recordings.survey import Matcher, is_table, share_labels, survey_folder
+from kinesics_ml.recordings.survey import survey_folder
 from kinesics_ml.tables import Cell, write_csv
 
 
@@ -52,14 +55,25 @@ def read_dataset(path: Path | str) -> Dataset:
         raise InputError(problems[0] if problems else f"{listings[0]} lists no recordings.")
     recordings = Matcher((entry.name, file) for file, entry in entries.items())
     for file in (file for file in survey.label_files if is_table(file, "labels") and len(file.parts) == 1):
-        labels = read_label_table(root / file, file.name)
+        labels = _unify_labels(read_label_table(root / file, file.name))
         shares, strays = share_labels(labels, file, recordings)
         problems += labels.problems + strays
         for target, share in shares.items():
             events, faults = _place(share.marks, root / target)
-            problems += faults
-            entries[target] = replace(entries[target], events=events, order=tuple(share.order))
+            entry = replace(entries[target], events=events, order=tuple(share.order))
+            loss = find_loss([share], events, entry.name)
+            entries[target] = replace(entry, order=(), coverage=()) if loss else entry
+            problems += faults + loss
     return Dataset(path.resolve().name.removesuffix(".zip"), tuple(entries.values()), tuple(problems))
+
+
+def _unify_labels(labels: LabelFile) -> LabelFile:
+    """Or “Nod” and “nod” would be taught as two gestures."""
+    spelt = unify_names(chain((mark.label for mark in labels.marks), *labels.orders.values()))
+    marks = [replace(mark, label=spelt[mark.label]) for mark in labels.marks]
+    return replace(
+        labels, marks=marks, orders={name: [spelt[x] for x in order] for name, order in labels.orders.items()}
+    )
 
 
 def _place(marks: list[Mark], file: Path) -> tuple[tuple[Event, ...], list[str]]:

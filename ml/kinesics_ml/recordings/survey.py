@@ -2,31 +2,32 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import get_args
-from unicodedata import normalize
 
 from kinesics_ml.errors import InputError
 from kinesics_ml.labels.event import to_microseconds
 from kinesics_ml.labels.formats.choosing import find_reader
-from kinesics_ml.labels.marks import MAX_SECONDS, LabelFile, Mark
+from kinesics_ml.labels.formats.spans import EXPECTED, Spans
+from kinesics_ml.labels.marks import MAX_SECONDS
+from kinesics_ml.names import unify_names
 from kinesics_ml.recordings.archives import is_clutter
 from kinesics_ml.recordings.dataset import Split
-from kinesics_ml.tables import read_table
+from kinesics_ml.recordings.matching import Matcher, count_shared_folders, is_table
+from kinesics_ml.tables import Row, Table, read_table
 
 Coverage = tuple[tuple[int, int], ...] | None
 
 MAX_NAME_LENGTH = 190
 VIDEO_SUFFIXES = (".mp4", ".m4v", ".webm", ".mov", ".ogv")
-_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".txt")
 _OTHER_FILES = re.compile(
     r"(readme|licen[sc]e|copying)\b.*|skeletons?_image\.txt|general_informations?\.txt"
     r"|.*\.(md|pdf|docx?|html?|png|jpe?g|gif|py|ipynb|m|r|pfsx|zip|wav|mp3)",
     re.I,
 )
+_PARTICIPANTS = ("participant", "participant id", "subject", "subject id", "person", "user")
 _SPLITS: dict[str, Split] = {
     **{split: split for split in get_args(Split)},
     "": "train",
@@ -88,10 +89,6 @@ def survey_folder(root: Path) -> Survey:
     return survey
 
 
-def is_table(path: PurePosixPath | Path, stem: str) -> bool:
-    return path.stem.lower() == stem and path.suffix.lower() in _TABLE_SUFFIXES
-
-
 def split_of(path: PurePosixPath) -> Split | None:
     """The split that a loose file's folder names, as “test_set” does."""
     folders = (re.sub(r"[ _-]?(set|data)$", "", folder.lower()) for folder in reversed(path.parts[:-1]))
@@ -104,7 +101,8 @@ def _natural_order(path: PurePosixPath) -> list[str]:
 
 def _read_listing(root: Path, listing: PurePosixPath, files: list[PurePosixPath], survey: Survey) -> None:
     table = read_table(root / listing, str(listing), expect=("recording", "participant", "split"))
-    column, participant, split_column = table.require("recording"), table.find("participant"), table.find("split")
+    column, participant = table.require("recording"), table.find(*_PARTICIPANTS)
+    people = unify_names(row.cell(participant) for row in table.rows)
     file = table.find("file")  # for a name that no file system allows
     own = [path for path in files if path.parent == listing.parent]
     depth = len(listing.parts)
@@ -120,18 +118,15 @@ def _read_listing(root: Path, listing: PurePosixPath, files: list[PurePosixPath]
         ]
     paths = Matcher(("/".join((*path.parts[depth:-1], path.stem)), path) for path in stored)
     rows = {}
-    for row in table.rows:
-        name, split = row.cell(column), _SPLITS.get(row.cell(split_column).lower())
+    for row, split in _read_splits(table):
+        name = row.cell(column)
         path = paths.find(row.cell(file) or name)
-        if split is None:
-            choices = ", ".join(get_args(Split))
-            raise InputError(f"{table.place(row)}: the split “{row.cell(split_column)}” is not one of {choices}.")
         if path is None:
             survey.problems[listing].append(f"{table.place(row)}: recordings/ has no file for “{name}”.")
         elif path in rows:
             raise InputError(f"{table.place(row)}: “{name}” is listed twice.")
         else:
-            rows[path] = (name[:MAX_NAME_LENGTH], row.cell(participant)[:MAX_NAME_LENGTH], split)
+            rows[path] = (name[:MAX_NAME_LENGTH], people[row.cell(participant)][:MAX_NAME_LENGTH], split)
     coverage = next((path for path in own if is_table(path, "coverage")), None)
     reviewed = _read_coverage(root, coverage, [name for name, _, _ in rows.values()]) if coverage else {}
     for path, (name, person, split) in rows.items():
@@ -145,21 +140,36 @@ def _read_listing(root: Path, listing: PurePosixPath, files: list[PurePosixPath]
     survey.label_files += [path for path in own if is_table(path, "labels")]
 
 
+def _read_splits(table: Table) -> Iterator[tuple[Row, Split]]:
+    """A doubt is an error, since a guess could put test data into training."""
+    column = table.find("split", "set", "subset", "partition")
+    split: Split | None = "train"
+    for row in table.rows:
+        table.check_width(row)
+        if not row.cell(column) and split != "train":
+            raise InputError(f"{table.place(row)}: the split is empty, below “{split}”. Give it on every row.")
+        if (split := _SPLITS.get(row.cell(column).lower())) is None:
+            choices = ", ".join(get_args(Split))
+            raise InputError(f"{table.place(row)}: the split “{row.cell(column)}” is not one of {choices}.")
+        yield row, split
+
+
 def _read_coverage(root: Path, path: PurePosixPath, names: list[str]) -> dict[str, tuple[tuple[int, int], ...]]:
     """A faulty row is an error: skipping it could turn unreviewed time into background."""
-    table = read_table(root / path, str(path), expect=("recording", "start", "end"))
-    columns = [table.require(name) for name in ("recording", "start", "end")]
+    table = read_table(root / path, str(path), expect=("recording", *EXPECTED))
+    column, times = table.require("recording"), Spans(table)
+    if times.in_frames:
+        raise InputError(f"{path} needs its stretches in seconds, not in frames.")
     recordings = Matcher((name, PurePosixPath(name)) for name in names)
     spans: dict[str, list[tuple[int, int]]] = {}
-    for row in table.rows:
-        start, end = table.number(row, columns[1]), table.number(row, columns[2])
-        if not (found := recordings.find(row.cell(columns[0]))):
-            raise InputError(f"{table.place(row)}: there is no recording “{row.cell(columns[0])}”.")
-        stretches = spans.setdefault(recordings.names[found], [])
-        if start is not None and end is not None and 0 <= start <= end <= MAX_SECONDS:
-            stretches += [(to_microseconds(start), to_microseconds(end))] if start < end else []
-        elif (start, end) != (None, None):  # both empty: nothing is reviewed yet
+    for row in times.rows():
+        start, end = times.read(row) or (0, 0)  # both empty: nothing is reviewed yet
+        if not (found := recordings.find(row.cell(column))):
+            raise InputError(f"{table.place(row)}: there is no recording “{row.cell(column)}”.")
+        if not 0 <= start <= end <= MAX_SECONDS:
             raise InputError(f"{table.place(row)}: a stretch needs a start from 0 on, and an end after it.")
+        stretches = spans.setdefault(recordings.names[found], [])
+        stretches += [(to_microseconds(start), to_microseconds(end))] if start < end else []
     return {name: tuple(sorted(stretches)) for name, stretches in spans.items()}
 
 
@@ -168,7 +178,7 @@ def _name_files(paths: list[PurePosixPath]) -> list[Found]:
     namesakes = defaultdict(list)
     for path in paths:
         namesakes[path.stem.casefold()].append(path)
-    shared = {stem: _shared_folders(group) for stem, group in namesakes.items()}
+    shared = {stem: count_shared_folders(group) for stem, group in namesakes.items()}
     found = []
     for path in paths:
         if dhg := re.search(r"(subject_\d+)/(sequence_\d+)/skeletons?_world\.txt$", str(path), re.I):
@@ -178,77 +188,3 @@ def _name_files(paths: list[PurePosixPath]) -> list[Found]:
         ipn = re.fullmatch(r"(\w+_\d+)_[RL]_#?\d+", path.stem)
         found.append(Found(name[-MAX_NAME_LENGTH:], path, ipn[1] if ipn else ""))
     return found
-
-
-class Matcher:
-    """Finds a recording by a name as someone else spelt it: in another case, with a suffix, or without its “#”."""
-
-    def __init__(self, recordings: Iterable[tuple[str, PurePosixPath]]) -> None:
-        self.names: dict[PurePosixPath, str] = {}
-        self._exact: dict[str, list[PurePosixPath]] = defaultdict(list)
-        self._loose: dict[str, list[PurePosixPath]] = defaultdict(list)
-        for name, path in recordings:
-            self.names[path] = name
-            for spelling in dict.fromkeys((name, path.stem)):
-                self._exact[spelling].append(path)
-            for spelling in dict.fromkeys(map(_loosen, (name, path.stem))):
-                self._loose[spelling].append(path)
-
-    def find(self, name: str, near: PurePosixPath | None = None) -> PurePosixPath | None:
-        """Of several with that name, the one in the folder nearest to `near`. None if that leaves a doubt."""
-        stem = PurePosixPath(name.replace("\\", "/")).stem
-        paths = self._exact.get(name) or self._loose.get(_loosen(name)) or self._loose.get(_loosen(stem)) or []
-        ranks = [(_shared_folders([path, near]) if near else 0, self.names[path] == name) for path in paths]
-        return paths[ranks.index(max(ranks))] if name and paths and ranks.count(max(ranks)) == 1 else None
-
-
-def _shared_folders(paths: list[PurePosixPath]) -> int:
-    levels = zip(*(path.parts[:-1] for path in paths), strict=False)
-    return len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
-
-
-def _loosen(name: str) -> str:
-    """A spreadsheet drops the zeros of “007”."""
-    return (
-        name.lstrip("0")
-        if name.isdecimal()
-        else "_".join(re.findall(r"[^\W_]+", normalize("NFC", name).casefold())) or name
-    )
-
-
-@dataclass
-class Share:
-    """What one annotation file says of one recording."""
-
-    marks: list[Mark] = field(default_factory=list)
-    order: list[str] = field(default_factory=list)
-    exhaustive: bool = False
-
-
-def share_labels(
-    labels: LabelFile, path: PurePosixPath, recordings: Matcher, sole: PurePosixPath | None = None
-) -> tuple[dict[PurePosixPath, Share], list[str]]:
-    """By recording, with problems. A file that names no recording goes by its own name, or else to `sole`."""
-    named: dict[str, Share] = defaultdict(Share)
-    for mark in labels.marks:
-        named[mark.recording].marks.append(mark)
-    for name, order in labels.orders.items():
-        named[name].order = order
-    stem = re.sub(r"(?i)[ _.-]*(labels?|annotations?|events|audacity|eaf)$", "", path.stem)
-    shares: dict[PurePosixPath, Share] = defaultdict(Share)
-    strays = []
-    for name, share in named.items():
-        found = recordings.find(name, path)
-        if (not found and len(named) == 1 and not is_table(path, "labels")) or not name:
-            found = recordings.find(path.stem, path) or recordings.find(stem, path) or sole
-        if found:
-            shares[found].marks += share.marks
-            shares[found].order += share.order
-            shares[found].exhaustive = labels.exhaustive
-        else:
-            strays.append((name or path.stem, share))
-    if not strays:
-        return shares, []
-    (name, share), more = strays[0], f" Nor are there {len(strays) - 1:,} others that it names." * (len(strays) > 1)
-    place = share.marks[0].place if share.marks else path
-    return shares, [f"{place}: there is no recording “{name}”.{more} Those labels were left out."]

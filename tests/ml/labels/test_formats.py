@@ -82,17 +82,45 @@ def test_an_elan_file_with_fractional_milliseconds_is_read(read):
     [
         "Gesture;Start time (ms);End time (ms)\nnod;1500;2000\n",
         "label,start,end\nnod,1.5,2\nTotal,1.5,2\n",
+        "label,start,end\n,ms,ms\nnod,1500,2000\n",
+        "label,start,end\nnod,1.5 s,2000ms\n",
+        "label,start_ms,duration (s)\nnod,1500,0.5\n",
+        "label;start;end\nnod;1,500;2,000\n",
+        "Gestures,Times,\nlabel,Start (frames),End (frames)\nnod,45,60\n",
         "onset,duration,event\n1.5,0.5,nod\n",
         "label,begin,stop\nnod,00:01.5,0:00:02\n",
         "label,start_frame,end_frame\nnod,45,60\n",
         "Observation id\tone\n\nTime\tSubject\tBehavior\tStatus\n1.5\t\tnod\tSTART\n2.0\t\tnod\tSTOP\n",
         "1,500000\t2,000000\tnod\n\\\t100\t200\n",
         "head\t\t00:00:01.500\t1500\t00:00:02.000\t2000\tnod\n",
+        '{"Events": [{"Label": "nod", "Start": 1.5, "End": 2}]}',
         '[{"label": "nod", "start": 1.5, "end": "2"}]',
     ],
 )
 def test_labels_as_other_tools_write_them(read, text):
     assert spans(read(text)) == [("nod", 1.5, 2)]
+
+
+def test_frames_may_have_thousands_separators(read):
+    assert spans(read("label;start_frame;end_frame\nnod;900;1.200\n")) == [("nod", 30, 40)]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('label,start_ms,end_ms\nnod,"1,500","2,000"\n', "line 2: “1,500” could have a thousands separator"),
+        ("label;start;end\nnod;900;1.200\n", "line 2: “1.200” could have a thousands separator"),
+        ("label,start\nnod,1.5\n", "needs a column “end”"),
+        ("label,start_frame,end_ms\nnod,45,2000\n", "need the same unit"),
+    ],
+)
+def test_doubtful_times_are_refused_with_their_cause(read, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text)
+
+
+def test_an_order_may_stand_beside_those_of_its_gestures_that_have_times(read):
+    assert read("label,start,end\nnod,1,2\nnod,,\nwink,,\n").orders == {"": ["nod", "wink"]}
 
 
 def test_frames_counted_from_one_with_inclusive_ends_land_on_their_samples(read):

@@ -55,11 +55,38 @@ def test_writing_never_overwrites(folder):
 def test_faulty_labels_are_listed_with_their_lines_and_the_rest_are_read(folder):
     rows = ["a,nod,0.5,1", "a,nod,1,0.5", "a,nod,1,2.5", "a,nod,one,2", "c,nod,0,1", "b,nod,1,2.009"]
     dataset = read_dataset(folder(labels="\n".join(["recording,label,start,end", *rows])))
-    assert sorted(problem[:18] for problem in dataset.problems) == [f"labels.csv, line {line}" for line in (3, 4, 5, 6)]
+    lines = [f"labels.csv, line {line}" for line in (3, 4, 5, 6)]
+    assert sorted(problem[:18] for problem in dataset.problems) == [*lines, "“a” has lost a lab"]
     assert [entry.events for entry in dataset.entries] == [
         (Event("nod", 500_000, 10**6),),
         (Event("nod", 10**6, 2 * 10**6),),
     ]
+
+
+@pytest.mark.parametrize(
+    "row", ["a,nod,1,0.5", "a,nod,1,9", "a,nod,one,2", "a,nod,1,", "a,nod,,", "a,,1,2", "a,nod,1,5,1,7"]
+)
+def test_a_recording_that_lost_a_label_is_not_complete(folder, row):
+    lossy, whole = read_dataset(
+        folder(labels=f"recording,label,start,end\na,nod,0,1\n{row}\nb,nod,0,1\nb,,,\n")
+    ).entries
+    assert (len(lossy.events), lossy.order, lossy.coverage, whole.coverage) == (1, (), (), None)
+
+
+def test_a_label_without_its_recording_leaves_none_complete(folder):
+    dataset = read_dataset(folder(labels="recording,label,start,end\na,nod,0,1\n,nod,1,2\nb,nod,0,1\n"))
+    assert [entry.coverage for entry in dataset.entries] == [(), ()]
+
+
+def test_labels_and_people_match_in_any_case_but_for_lone_letters(folder):
+    path = folder(
+        recordings="Recording,Subject,Set\na,P1,train\nb,p1,test\n",
+        labels="recording,label,start,end\na,nod,0,1\na,Nod,1,2\nb,Nod,0,1\nb,a,1,1.5\nb,A,1.5,2\n",
+        coverage="recording,start (ms),end (ms)\na,0,500\n",
+    )
+    a, b = read_dataset(path).entries
+    assert [event.label for event in (*a.events, *b.events)] == ["Nod", "Nod", "Nod", "a", "A"]
+    assert (a.participant, b.participant, b.split, a.coverage) == ("P1", "P1", "test", ((0, 500_000),))
 
 
 def test_tables_may_be_saved_by_a_spreadsheet(folder):
@@ -81,6 +108,7 @@ def test_tables_may_be_saved_by_a_spreadsheet(folder):
     [
         ({"recordings": "recording,split\na,train\nb,tset\n"}, "line 3: the split “tset”"),
         ({"recordings": "recording,split\na,train\na,test\n"}, "line 3: “a” is listed twice"),
+        ({"recordings": "recording,split\na,test\nb,\n"}, "line 3: the split is empty, below “test”"),
         ({"coverage": "recording,start,end\na,2,1\n"}, "coverage.csv, line 2"),
     ],
 )

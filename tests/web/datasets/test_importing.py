@@ -82,9 +82,23 @@ def test_originals_are_kept_byte_for_byte(upload, api):
 def test_a_faulty_label_is_reported_with_its_line_and_the_rest_is_imported(upload, dataset):
     labels = "label,start,end\nnod,0.2,0.5\nnod,1.0,0.8\nshake,1.5,9\nshake,1.2,1.4\n"
     files = upload({"a.csv": logger_csv(), "a_labels.csv": labels}, complete=True)
-    assert [problem[:22] for problem in files["a.csv"].problems] == ["a_labels.csv, line 3: ", "a_labels.csv, line 4: "]
+    problems = [problem[:20] for problem in files["a.csv"].problems]
+    assert problems == ["a_labels.csv, line 3", "a_labels.csv, line 4", "“a” has lost a label"]
     assert spans(entries(dataset)["a"]) == [("nod", 0.2, 0.5), ("shake", 1.2, 1.4)]
     assert entries(dataset)["a"].coverage == ()  # the gestures that were left out are not background
+
+
+@pytest.mark.parametrize("labels", [b"a,nod,1,0.5\n", b"a,nod,one,2\n", b"a,n\xf6d,0,1\n"])
+def test_a_folders_recording_is_not_complete_without_all_its_labels(upload, dataset, labels):
+    tables = {"recordings.csv": "recording,split\na,train\n", "labels.csv": b"recording,label,start,end\n" + labels}
+    upload(tables | {"recordings/a.csv": logger_csv()})
+    assert entries(dataset)["a"].coverage == ()
+
+
+def test_later_labels_take_the_known_spelling_and_a_lost_one_undoes_complete(upload, dataset):
+    upload({"a.csv": logger_csv(), "a.txt": "0.2\t0.5\tNod\n"}, complete=True)
+    upload({"a.csv": "label,start,end\nnod,1,1.5\nnod,soon,2\n"})
+    assert (spans(entries(dataset)["a"]), entries(dataset)["a"].coverage) == ([("Nod", 0.2, 0.5), ("Nod", 1, 1.5)], ())
 
 
 def test_labels_are_complete_only_when_the_user_says_so(upload, dataset):

@@ -71,12 +71,12 @@ def test_names_stay_unique(api, hands):
 
 
 def test_a_label_in_use_can_be_deleted_only_after_a_merge(api, upload, dataset):
-    labels = "recording,label,start,end\na,Nod,0,1\na,nod,1,2\nb,Nod,,\nb,nod,,\n"
+    labels = "recording,label,start,end\na,nodding,0,1\na,nod,1,2\nb,nodding,,\nb,nod,,\n"
     upload({"a.csv": logger_csv(), "b.csv": logger_csv(seed=1), "all.csv": labels})
-    capital, small = (dataset.labels.get(name=name) for name in ("Nod", "nod"))
-    assert api.delete(f"/api/labels/{capital.pk}/").status_code == 400
-    assert api.post(f"/api/labels/{capital.pk}/merge/", {"into": small.pk}).status_code == 204
-    assert api.delete(f"/api/labels/{capital.pk}/").status_code == 204
+    long, short = (dataset.labels.get(name=name) for name in ("nodding", "nod"))
+    assert api.delete(f"/api/labels/{long.pk}/").status_code == 400
+    assert api.post(f"/api/labels/{long.pk}/merge/", {"into": short.pk}).status_code == 204
+    assert api.delete(f"/api/labels/{long.pk}/").status_code == 204
     timed, ordered = load_dataset(dataset).entries
     assert (*(event.label for event in timed.events), *ordered.order) == ("nod",) * 4
 

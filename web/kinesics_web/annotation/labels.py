@@ -1,6 +1,6 @@
 """Labels as the library knows them: read for training and export, and stored from an import."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 
 from kinesics_ml.labels.coverage import Span, merge_spans, share_covered
 from kinesics_ml.labels.event import Event, to_microseconds, to_seconds
+from kinesics_ml.names import unify_names
 from kinesics_web.annotation.edits import record_many
 from kinesics_web.annotation.items import KINDS, Change, Items, in_batches, read_items, span_of, tidy, values_of
 from kinesics_web.annotation.models import Purpose, Sheet
@@ -107,8 +108,8 @@ def store_labels(
 
     With `replace`, the other events, order and stretches go, and the history can bring them back.
     """
-    names = (name for given in labels.values() for name in (*given.order, *(event.label for event in given.events)))
-    ids, added = ensure_labels(dataset, names), 0
+    names = [name for given in labels.values() for name in (*given.order, *(event.label for event in given.events))]
+    ids, added = _match_labels(dataset, names), 0
     for batch in in_batches(recording for recording, given in labels.items() if replace or given != Labels()):
         sheets = lock_shared_sheets(batch)
         held = read_items([sheet.pk for sheet in sheets.values() if sheet.revision], ["event", "stretch", "order"])
@@ -120,6 +121,22 @@ def store_labels(
                 added += sum(change.kind == "event" and not change.before for change in listed)
         record_many(changes, author, action)
     return added
+
+
+@transaction.atomic
+def unmark_complete(recordings: Iterable[Recording], author: str, action: str) -> None:
+    for batch in in_batches(recordings):
+        sheets = [sheet for sheet in lock_shared_sheets(batch).values() if sheet.covered_us]
+        held = read_items([sheet.pk for sheet in sheets], ["stretch"])
+        changes = {sheet: [Change(*key, x.value, None) for key, x in held[sheet.pk].items()] for sheet in sheets}
+        record_many(changes, author, action)
+
+
+def _match_labels(dataset: Dataset, names: Sequence[str]) -> dict[str, int]:
+    """The id for each name, where “nod” is the label “Nod”."""
+    spelt = unify_names(names, dataset.labels.values_list("name", flat=True))
+    ids = ensure_labels(dataset, spelt.values())
+    return {name: ids[spelling] for name, spelling in spelt.items()}
 
 
 def _plan_import(held: Items, given: Labels, ids: Mapping[str, int], duration_us: int, replace: bool) -> list[Change]:

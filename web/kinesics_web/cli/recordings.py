@@ -60,7 +60,8 @@ def _describe(file: Path, reading: dict[str, Any]) -> dict[str, Any]:
             "format": labels.format,
             "tiers": list(filter(None, labels.tiers)),
             "labels": Counter(mark.label for mark in labels.marks),
+            "orders": {name or file.stem: len(order) for name, order in labels.orders.items()},
             "events": [{name: getattr(mark, name) for name in fields} for mark in labels.marks],
             "problems": labels.problems + place_marks(mark for mark in labels.marks if mark.unit != "clock")[1],
         }
-    return understand(file, Reading.parse(reading)).settled().as_json()
+    return understand(file, Reading.parse(reading)).settled(reading).as_json()

@@ -45,7 +45,7 @@ def stream(
     if recording:
         from kinesics_ml.recordings.readers import read_recording
 
-        source = replay.replay_recording(read_recording(recording, rate=rate), speed)
+        source = replay.replay_recording(read_recording(recording, rate=rate, options=["rate"]), speed)
     elif simulate:
         source = replay.simulate(simulate, person - 1, seconds or math.inf)
     elif lsl:

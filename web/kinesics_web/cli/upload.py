@@ -34,7 +34,9 @@ def upload(
     rate: Annotated[float | None, typer.Option(metavar="HZ", help="For files with missing or ruined times.")] = None,
     time_column: str | None = None,
     time_unit: Annotated[str | None, typer.Option(help="s, ms, us, ns or days.")] = None,
+    decimal_mark: Annotated[str | None, typer.Option(help="A point or a comma.")] = None,
     layout: str | None = None,
+    stream: Annotated[str | None, typer.Option(help="The stream of XDF files.")] = None,
     tier: Annotated[list[str] | None, typer.Option(help="A tier of the annotation files; repeat it for more.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print each file's outcome as JSON.")] = False,
 ) -> None:
@@ -47,14 +49,19 @@ def upload(
     files = dict(_list_files(paths))
     if not files:
         raise InputError("There are no files to upload.")
-    reading = {"rate": rate, "time_column": time_column, "time_unit": time_unit, "layout": layout, "tiers": tier}
+    reading: dict[str, object] = {
+        "rate": rate,
+        "time_column": time_column,
+        "time_unit": time_unit,
+        "decimal_mark": decimal_mark,
+    }
+    reading |= {"layout": layout, "stream": stream, "tiers": tier}
     options = {"participant": participant, "split": split, "complete": complete, "reading": reading}
     client = httpx.Client(base_url=site, headers={b"Authorization": f"Bearer {token.strip()}".encode()}, timeout=600)
     with client, Progress(console=Console(stderr=True), transient=True) as progress:
         if kind == "projects":
-            number = _call(client, "POST", f"/api/projects/{number}/datasets/", json={"name": paths[0].resolve().stem})[
-                "id"
-            ]
+            named = {"name": paths[0].resolve().stem}
+            number = _call(client, "POST", f"/api/projects/{number}/datasets/", json=named)["id"]
         made = _call(client, "POST", f"/api/datasets/{number}/uploads/", json=options)["id"]
         names = list(files)
         for at in progress.track(range(0, len(names), FILES_PER_REQUEST), description="Sending"):

@@ -1,51 +1,46 @@
 """Reading an upload's files, in a worker. Each file's outcome is saved as it comes, so a repeat takes up the rest."""
 
 import hashlib
-import logging
-import shutil
 import time
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
 from itertools import islice
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import Any
 
-from django.core.files import File
 from django.db.models.fields.files import FieldFile
 
 from kinesics_ml.errors import InputError
 from kinesics_ml.labels.formats.choosing import read_labels
 from kinesics_ml.labels.formats.tabular import read_label_table
 from kinesics_ml.labels.marks import Clock, LabelFile, place_marks
-from kinesics_ml.recordings import archives
+from kinesics_ml.recordings.matching import Matcher, Share, find_loss, is_table, share_labels
 from kinesics_ml.recordings.readers.columns import count
 from kinesics_ml.recordings.readers.reading import Reading, Understood
 from kinesics_ml.recordings.readers.understand import understand
 from kinesics_ml.recordings.recording import Recording as Samples
-from kinesics_ml.recordings.survey import Matcher, Share, share_labels, split_of, survey_folder
-from kinesics_web.annotation.labels import Labels, store_labels
+from kinesics_ml.recordings.survey import split_of
+from kinesics_web.annotation.labels import Labels, store_labels, unmark_complete
 from kinesics_web.annotation.models import Edit, Purpose
 from kinesics_web.datasets import sketches
 from kinesics_web.datasets.loading import load_times
 from kinesics_web.datasets.models import Dataset, FileKind, FileState, Recording, Split, Upload, UploadedFile
+from kinesics_web.datasets.outcomes import MAX_PROBLEMS, OUTCOME, fail, fetch_copy, settle
 from kinesics_web.datasets.signals import recordings_added
 from kinesics_web.datasets.storing import WITH_RECORDING, discarding_on_failure, prepare_recording, save_recordings
-from kinesics_web.datasets.uploads import keep_file, summarise
+from kinesics_web.datasets.surveying import survey_upload
+from kinesics_web.datasets.uploads import summarise
 from kinesics_web.datasets.videos import attach_video
 from kinesics_web.jobs.running import Run
 from kinesics_web.shell.disk import syncing_meanwhile
 
-MAX_PROBLEMS = 200  # kept for one file; the count is of them all
 SAVE_SECONDS = 0.5
 BATCH_FILES = 200
-OUTCOME = ["kind", "state", "message", "problems", "problem_count", "listing", "understood", "columns_key", "recording"]
-
-logger = logging.getLogger(__name__)
 
 
 def import_upload(run: Run, upload: Upload) -> None:
     if not upload.surveyed:
-        _survey(run, upload)
+        survey_upload(run, upload)
     added = _Import(run, upload).read_all()
     if run.job.attempt > 1:  # an earlier attempt may have added some more
         added = list(
@@ -56,91 +51,6 @@ def import_upload(run: Run, upload: Upload) -> None:
         Upload.objects.filter(pk=upload.pk).update(summary=job.message)
         if added:
             recordings_added.send(Dataset, dataset=upload.dataset, ids=added, user=job.started_by)
-
-
-def _fetch(run: Run, file: UploadedFile, folder: str = "files") -> Path:
-    """A copy on this machine, since the storage may be elsewhere."""
-    path = run.folder / folder / file.path
-    if not path.is_file() or path.stat().st_size != file.size:
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with file.original.open("rb") as source, path.open("wb") as copy:
-                shutil.copyfileobj(source, copy, 1 << 20)
-        except (FileExistsError, NotADirectoryError, IsADirectoryError):
-            raise InputError(f"{file.path}: a file and a folder have the same name.") from None
-    return path
-
-
-def _settle(file: UploadedFile, state: FileState, message: str = "", problems: list[str] | None = None) -> None:
-    file.state, file.message = state, message.replace("\0", "")
-    file.problems = [problem.replace("\0", "") for problem in (problems or [])[:MAX_PROBLEMS]]
-    file.problem_count = len(problems or [])
-
-
-def _fail(file: UploadedFile, error: Exception) -> None:
-    """Not even a fault in a reader may stop the other files. One of the machine does, so that the job can be rerun."""
-    if isinstance(error, OSError | MemoryError):
-        raise error
-    if not isinstance(error, InputError):
-        logger.error("Could not read uploaded file %s", file.pk, exc_info=error)
-        error = InputError(f"A fault in Kinesics kept it from being read ({type(error).__name__}).")
-    _settle(file, FileState.FAILED, str(error))
-
-
-def _survey(run: Run, upload: Upload) -> None:
-    """Unpacks the zips, and gives each file its kind."""
-    root = run.folder / "files"
-    shutil.rmtree(root, ignore_errors=True)
-    root.mkdir()
-    files = {PurePosixPath(file.path): file for file in upload.files.all()}
-    for done, (path, file) in enumerate(files.items()):
-        run.report(0.05 * done / len(files), f"Opening {file.name}")
-        _settle(file, FileState.SKIPPED, "Neither a recording nor an annotation file.")
-        try:
-            if archives.is_archive(path):
-                file.kind = FileKind.ARCHIVE
-                _settle(
-                    file,
-                    FileState.IMPORTED,
-                    "Unpacked.",
-                    archives.unpack(_fetch(run, file, "zips"), root / path, file.path),
-                )
-            else:
-                _fetch(run, file)
-        except InputError as error:
-            _settle(file, FileState.FAILED, str(error))
-    survey = survey_folder(root)
-    unpacked = [path for path in survey.files if path not in files]
-    stored: list[FieldFile] = []
-    with discarding_on_failure(stored):
-        with syncing_meanwhile():
-            for done, path in enumerate(unpacked):
-                run.report(0.05 + 0.1 * done / len(unpacked), f"Keeping {path.name}")
-                with (root / path).open("rb") as member:
-                    files[path] = keep_file(upload, str(path), File(member))
-                stored.append(files[path].original)
-                _settle(files[path], FileState.SKIPPED, "Neither a recording nor an annotation file.")
-        for position, found in enumerate(survey.recordings):
-            listing = {"name": found.name, "participant": found.participant, "split": found.split}
-            files[found.path].listing = {**listing, "coverage": found.coverage, "position": position}
-        kinds = {
-            FileKind.RECORDING: [found.path for found in survey.recordings],
-            FileKind.LABELS: survey.label_files,
-            FileKind.VIDEO: survey.videos,
-            FileKind.TABLE: survey.tables,
-        }
-        for kind, paths in kinds.items():
-            for path in paths:
-                files[path].kind = kind
-                state = FileState.IMPORTED if kind == FileKind.TABLE else FileState.WAITING
-                _settle(files[path], state, "", survey.problems.get(path))
-        for path, fault in survey.faults.items():
-            _settle(files[path], FileState.FAILED, f"{fault} Nothing in its folder was imported.")
-        with run.saving():
-            for file in (file for file in files.values() if file.pk):
-                file.save(update_fields=OUTCOME)
-            UploadedFile.objects.bulk_create([files[path] for path in unpacked], batch_size=500)
-            Upload.objects.filter(pk=upload.pk).update(surveyed=True)
 
 
 @dataclass
@@ -185,6 +95,9 @@ class _Import:
         for found in shares.values():
             for path, share in found.items():
                 by_recording[path].append(share)
+        for table in (PurePosixPath(file.path) for file in shares if file.state != FileState.IMPORTED):
+            for path in self.own if is_table(table, "labels") else ():  # a folder's labels are all in that table
+                by_recording[path] += [Share(lacking=True)] if path.is_relative_to(table.parent) else []
         unread = (file for file in waiting if file.kind == FileKind.RECORDING)
         recordings = deque(sorted(unread, key=lambda file: file.listing["position"]))
         total, done, fresh = sum(file.size for file in recordings) + 1, 0, set()
@@ -217,10 +130,10 @@ class _Import:
     def share_out(self, file: UploadedFile) -> dict[PurePosixPath, Share]:
         """An annotation file's labels by recording. Its outcome is saved later, by `label_others`."""
         try:
-            local = _fetch(self.run, file)
+            local = fetch_copy(self.run, file)
             labels = read_labels(local, file.path) or read_label_table(local, file.path)
         except Exception as error:
-            _fail(file, error)
+            fail(file, error)
             return {}
         if not self.choose_tiers(file, labels):
             return {}
@@ -232,15 +145,15 @@ class _Import:
             name = f"“{wanted}”" if wanted else "of its name"
             if labels.is_of_one_recording:
                 file.understood["question"] = "recording"
-                _settle(file, FileState.QUESTION, f"There is no recording {name}. Which one is it for?")
+                settle(file, FileState.QUESTION, f"There is no recording {name}. Which one is it for?")
             else:
-                _settle(
+                settle(
                     file, FileState.FAILED, "None of its recordings is here. Import them, then read it again.", strays
                 )
             return {}
         number = sum(len(share.marks) + len(share.order) for share in shares.values())
         outcome = f"{labels.format}: {count(number, 'label')} for {count(len(shares), 'recording')}."
-        _settle(file, FileState.IMPORTED, outcome, labels.problems + strays)
+        settle(file, FileState.IMPORTED, outcome, labels.problems + strays)
         return shares
 
     def choose_tiers(self, file: UploadedFile, labels: LabelFile) -> bool:
@@ -251,7 +164,7 @@ class _Import:
         chosen = [tier for tier in tiers if len(tiers) == 1 or tier in (wanted or ())]
         file.understood = {"format": labels.format, "tiers": labels.describe_tiers(), "reading": {"tiers": chosen}}
         if tiers and not chosen:
-            _settle(file, FileState.QUESTION, f"It has {len(tiers)} tiers. Which of them hold the gestures?")
+            settle(file, FileState.QUESTION, f"It has {len(tiers)} tiers. Which of them hold the gestures?")
             return False
         labels.marks = [mark for mark in labels.marks if mark.tier in chosen]
         return True
@@ -262,20 +175,21 @@ class _Import:
         listed = file.listing["split"] is not None
         if twin and file.reading is None and (not listed or twin.name == file.listing["name"]):
             file.recording = twin
-            _settle(file, FileState.DUPLICATE, f"It is the same file as the recording “{twin.name}”.")
+            settle(file, FileState.DUPLICATE, f"It is the same file as the recording “{twin.name}”.")
             return False
         try:
             found, notes = self.understand(file)
         except Exception as error:
-            _fail(file, error)
+            fail(file, error)
             return False
         file.understood = found.as_json()
         if found.question:
             file.understood |= {"sketch": sketches.sketch_samples(found.recording), "question": found.question.field}
-            _settle(file, FileState.QUESTION, found.question.text)
+            settle(file, FileState.QUESTION, found.question.text)
             return False
         old = file.recording if file.recording and not file.recording.sources.filter(pk__lt=file.pk).exists() else None
-        labels, problems = self.place(file, [Share(list(found.marks)), *shares], found.recording, found.clock)
+        shares = [Share(list(found.marks)), *shares]
+        labels, problems, _ = self.place(file, file.listing["name"], shares, found.recording, found.clock)
         guess = Split.TRAIN if labels != Labels() else Split.UNLABELLED
         split = file.listing["split"] or self.upload.split or split_of(PurePosixPath(file.path)) or guess
         participant = self.upload.participant if not listed and self.upload.participant else file.listing["participant"]
@@ -293,7 +207,7 @@ class _Import:
         self.batch.recordings.append((row, labels))
         self.batch.replaced += [old] if old else []
         file.recording = row
-        _settle(file, FileState.IMPORTED, "", problems)
+        settle(file, FileState.IMPORTED, "", problems)
         return True
 
     def find_twin(self, file: UploadedFile) -> Recording | None:
@@ -301,7 +215,7 @@ class _Import:
         return min(twins, key=lambda twin: twin.name != file.listing["name"], default=None)
 
     def understand(self, file: UploadedFile) -> tuple[Understood, list[str]]:
-        local = _fetch(self.run, file)
+        local = fetch_copy(self.run, file)
         found = understand(local, self.reading_for(file), file.path)
         file.columns_key = _key(found.format, found.columns)
         if file.reading is not None or not (saved := self.saved.get(file.columns_key)):
@@ -312,9 +226,9 @@ class _Import:
         return understand(local, self.reading_for(file), file.path), [note]
 
     def place(
-        self, file: UploadedFile | None, shares: list[Share], samples: Samples, clock: Clock
-    ) -> tuple[Labels, list[str]]:
-        """Where a label was left out, its gesture must not pass for background."""
+        self, file: UploadedFile | None, name: str, shares: list[Share], samples: Samples, clock: Clock
+    ) -> tuple[Labels, list[str], bool]:
+        """With their problems, and whether one was left out. Its gesture must not pass for background."""
         marks = [mark for share in shares for mark in share.marks]
         order = tuple(label for share in shares for label in share.order)
         events, problems = place_marks(marks, samples, clock)
@@ -322,8 +236,10 @@ class _Import:
         if file and file.listing["split"]:
             coverage = None if file.listing["coverage"] is None else tuple(map(tuple, file.listing["coverage"]))
         elif self.upload.complete or order or any(share.exhaustive for share in shares):
-            coverage = None if (marks or order) and len(events) == len(marks) else ()
-        return Labels(events, order, coverage), problems
+            coverage = None if marks or order else ()
+        if loss := find_loss(shares, events, name):
+            return Labels(events, order), problems + loss * (coverage != ()), True
+        return Labels(events, order, coverage), problems, False
 
     def save(self) -> None:
         batch = self.batch
@@ -352,36 +268,38 @@ class _Import:
         served = {pk for listing in listings for pk in listing.get("recordings", ())}
         ids = {path: pk for path in shares if (pk := self.find_id(path))}
         if ids and served.issuperset(ids.values()) and not fresh.intersection(ids):
-            _settle(file, FileState.DUPLICATE, "Its labels were imported before.")
+            settle(file, FileState.DUPLICATE, "Its labels were imported before.")
         file.listing = {"recordings": list(ids.values())}
-        labels, problems = {}, []
+        labels, problems, lossy = {}, [], []
         for path, pk in ids.items():
             if path not in fresh and pk not in served and (recording := self.find_recording(path)):
                 clock = Clock(recording.clock_origin, recording.clock_tick)
-                labels[recording], faults = self.place(self.own.get(path), [shares[path]], load_times(recording), clock)
+                labels[recording], faults, has_lost = self.place(
+                    self.own.get(path), recording.name, [shares[path]], load_times(recording), clock
+                )
                 problems += faults
-        file.problems, file.problem_count = (
-            (file.problems + problems)[:MAX_PROBLEMS],
-            file.problem_count + len(problems),
-        )
+                lossy += [recording] * has_lost
+        file.problems = (file.problems + problems)[:MAX_PROBLEMS]
+        file.problem_count += len(problems)
         with self.run.saving():
             store_labels(self.dataset, labels, self.author)
+            unmark_complete(lossy, self.author, "Not complete: an imported label was left out")
             file.save(update_fields=OUTCOME)
 
     def attach(self, file: UploadedFile) -> None:
         path = PurePosixPath(file.path)
         recording = self.find_recording(self.matcher.find(path.stem, path) or self.sole)
-        _settle(file, FileState.SKIPPED, "No recording has its name. Attach it on the recording's page.")
+        settle(file, FileState.SKIPPED, "No recording has its name. Attach it on the recording's page.")
         if recording and recording.video:
-            _settle(file, FileState.SKIPPED, f"“{recording.name}” has a video already.")
+            settle(file, FileState.SKIPPED, f"“{recording.name}” has a video already.")
         elif recording:
             try:
                 with file.original.open("rb") as video:
                     attach_video(recording, video, file.name)
                 file.listing = {"recordings": [recording.pk]}
-                _settle(file, FileState.IMPORTED, f"Attached to “{recording.name}”.")
+                settle(file, FileState.IMPORTED, f"Attached to “{recording.name}”.")
             except InputError as error:
-                _settle(file, FileState.FAILED, str(error))
+                settle(file, FileState.FAILED, str(error))
         with self.run.saving():
             file.save(update_fields=OUTCOME)
 

@@ -1,4 +1,4 @@
-"""Making two labels one, as after importing both “Nod” and “nod”."""
+"""Making two labels one, as after importing both “nod” and “nodding”."""
 
 from collections.abc import Iterator
 

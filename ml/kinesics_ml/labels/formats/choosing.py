@@ -10,6 +10,7 @@ from kinesics_ml import tables
 from kinesics_ml.errors import InputError
 from kinesics_ml.labels.event import Event
 from kinesics_ml.labels.formats import corpora, elan, json_labels, praat, tabular
+from kinesics_ml.labels.formats.spans import find_edge, read_time
 from kinesics_ml.labels.marks import LabelFile
 from kinesics_ml.tables import column_key
 
@@ -81,9 +82,8 @@ def _find_table_reader(rows: list[tuple[str, ...]]) -> Reader | None:
     for cells in rows:
         keys = set(map(column_key, cells))
         boris = "behavior" in keys and bool(keys & {"status", "behaviortype"})
-        timed = tabular.find_edge(cells, "start") and (
-            tabular.find_edge(cells, "end") or keys & {"duration", "durations"}
-        )
+        start, end, length = (find_edge(cells, edge) for edge in ("start", "end", "length"))
+        timed = start and (end or length or len(keys) <= 3)  # with so few columns, it has lost its end
         if boris or (timed and keys.intersection(tabular.LABELS)) or keys == {"recording", "label"}:
             return tabular.read_label_table
     shapes = ["".join(map(_kind, cells)).rstrip("_") for cells in rows if cells[:1] != ("\\",)]
@@ -109,11 +109,11 @@ def _kind(cell: str) -> str:
     """1 for a whole number, n for another number or a time, t for text."""
     if not cell:
         return "_"
-    return "1" if cell.isdecimal() else "t" if tabular.read_time(cell.replace(",", ".")) is None else "n"
+    return "1" if cell.removesuffix(".0").isdecimal() else "t" if read_time(cell.replace(",", ".")) is None else "n"
 
 
 def _pairs(rows: list[tuple[str, ...]], column: int) -> list[tuple[float, float]]:
-    times = ([tabular.read_time(cell.replace(",", ".")) for cell in cells[column : column + 2]] for cells in rows)
+    times = ([read_time(cell.replace(",", ".")) for cell in cells[column : column + 2]] for cells in rows)
     return [(pair[0], pair[1]) for pair in times if len(pair) == 2 and pair[0] is not None and pair[1] is not None]
 
 

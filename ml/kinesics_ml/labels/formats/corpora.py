@@ -3,8 +3,9 @@
 import re
 from pathlib import Path
 
+from kinesics_ml.labels.formats.spans import read_frame
 from kinesics_ml.labels.marks import LabelFile, Mark
-from kinesics_ml.tables import open_text, parse_number, read_rows
+from kinesics_ml.tables import open_text, read_rows
 
 IPN_GESTURES = {
     "B0A": "point_one",
@@ -61,15 +62,9 @@ def read_dhg(path: Path, name: str) -> LabelFile:
     return found
 
 
-def _read_frame(text: str) -> int | None:
-    """Frames are whole, so “1.234” and “1,234” are both thousands."""
-    number = parse_number(re.sub(r"[.,](?=\d{3}$)", "", text))
-    return int(number) if number is not None and number.is_integer() and 0 <= number < 1e12 else None
-
-
 def _add(found: LabelFile, place: str, recording: str, label: str, first: str = "", last: str = "") -> None:
-    start, end = _read_frame(first), _read_frame(last)
+    start, end = read_frame(first), read_frame(last)
     if start is None or end is None:
-        found.problems.append(f"{place}: “{label[:40]}” needs its first and last frame, so it was left out.")
+        found.leave_out(f"{place}: “{label[:40]}” needs its first and last frame, so it was left out.", recording)
     else:
         found.marks.append(Mark(label, max(start - 1, 0), end, place, recording, unit="frames"))

@@ -48,7 +48,7 @@ def read_elan(path: Path, name: str) -> LabelFile:
                 place = f"{name}, tier “{title}”, annotation {note.get('ANNOTATION_ID')}"
                 label = " ".join(note.findtext("ANNOTATION_VALUE", "").split()) or title
                 if start is None or end is None:
-                    found.problems.append(f"{place}: “{label[:40]}” has no time, so it was left out.")
+                    found.leave_out(f"{place}: “{label[:40]}” has no time, so it was left out.")
                     continue
                 first, last = ((start + (end - start) * part / len(notes)) / 1000 for part in (at, at + 1))
                 found.marks.append(Mark(label, first, last, place, tier=join_lanes(title)))

@@ -22,7 +22,7 @@ _MALFORMED = (KeyError, TypeError, ValueError, AttributeError, IndexError, Overf
 def read_json_labels(path: Path, name: str) -> LabelFile:
     """{"recording", "events": [{"label", "start", "end"}]}, or only the list of events."""
     document = read_document(path)
-    whole = document if isinstance(document, dict) else {"events": document}
+    whole = _lower_keys(document) if isinstance(document, dict) else {"events": document}
     if whole.get("version", VERSION) != VERSION and whole.get("format") == "kinesics-labels":
         raise InputError(f"{name} was written by a later version of Kinesics.")
     events = next(
@@ -33,8 +33,9 @@ def read_json_labels(path: Path, name: str) -> LabelFile:
     found = LabelFile("JSON labels")
     for number, event in enumerate(events, 1):
         place = f"{name}, event {number}"
+        fields = _lower_keys(event) if isinstance(event, dict) else {}
+        recording = _text(fields.get("recording", whole.get("recording")))
         try:
-            fields = {key.lower(): value for key, value in event.items()}
             nucleus, confidence = (
                 None if fields.get(key) is None else _number(fields[key]) for key in ("nucleus", "confidence")
             )
@@ -44,7 +45,7 @@ def read_json_labels(path: Path, name: str) -> LabelFile:
                     _number(fields["start"]),
                     _number(fields["end"]),
                     place,
-                    _text(fields.get("recording", whole.get("recording"))),
+                    recording,
                     nucleus=nucleus,
                     confidence=confidence,
                     origin=read_origin(_text(fields.get("origin")), place),
@@ -52,9 +53,9 @@ def read_json_labels(path: Path, name: str) -> LabelFile:
                 )
             )
         except InputError as error:
-            found.problems.append(f"{error} The event was left out.")
+            found.leave_out(f"{error} The event was left out.", recording)
         except _MALFORMED:
-            found.problems.append(f"{place}: it needs a label, and a start and an end in seconds, so it was left out.")
+            found.leave_out(f"{place}: it needs a label, a start and an end in seconds, so it was left out.", recording)
     return found
 
 
@@ -104,7 +105,7 @@ def _read_region(value: Any, place: str, recording: str, tier: str, found: Label
                 Mark(_text(label), start, end, place, recording, tier, "clock" if in_series else "seconds")
             )
         except _MALFORMED:
-            found.problems.append(f"{place}: “{label}” has no start and end that can be read, so it was left out.")
+            found.leave_out(f"{place}: “{label}” has no start and end that can be read, so it was left out.", recording)
 
 
 def write_label_studio(recording: str, duration_us: int, events: Sequence[Event]) -> bytes:
@@ -125,6 +126,10 @@ def write_label_studio(recording: str, duration_us: int, events: Sequence[Event]
         for number, event in enumerate(events, 1)
     ]
     return _dump([{"data": {"csv": f"{recording}.csv", "recording": recording}, "annotations": [{"result": regions}]}])
+
+
+def _lower_keys(record: dict[str, Any]) -> dict[str, Any]:
+    return {key.lower(): value for key, value in record.items()}
 
 
 def _dump(document: object) -> bytes:

@@ -1,74 +1,71 @@
 """Labels in tables: our CSV and others like it, BORIS, Audacity, and ELAN's text export."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from kinesics_ml import tables
 from kinesics_ml.errors import InputError
 from kinesics_ml.labels.event import Event, to_seconds
+from kinesics_ml.labels.formats.spans import EXPECTED, Spans, find_edge, read_time
 from kinesics_ml.labels.marks import MAX_LABEL_LENGTH, LabelFile, Mark, read_origin, tidy_label
-from kinesics_ml.tables import Cell, Row, Table, column_key
+from kinesics_ml.tables import Cell, Row, Table
 
 HEADER = ("recording", "label", "start", "end", "nucleus", "confidence", "origin", "author")
 LABELS = ("label", "behavior", "behaviour", "gesture", "annotation", "class", "event", "activity", "text")
-RECORDINGS = ("recording", "observation id", "file", "filename")
-_UNITS = {"": 1.0, "s": 1.0, "sec": 1.0, "seconds": 1.0, "ssmsec": 1.0, "hhmmssms": 1.0, "ms": 1e-3, "msec": 1e-3}
-_EDGES = {"start": "start|begin|onset", "end": "end|stop|offset"}
-
-
-def find_edge(cells: Sequence[str], edge: str) -> tuple[int, str] | None:
-    """The column of the "start" or the "end", as in “Begin Time - msec”, and the unit that it names."""
-    pattern = re.compile(rf"t?(?:{_EDGES[edge]})(?:time)?({'|'.join(_UNITS)}|frame)")
-    matches = ((at, pattern.fullmatch(column_key(cell))) for at, cell in enumerate(cells))
-    return next(((at, match[1]) for at, match in matches if match), None)
+RECORDINGS = ("recording", "recording id", "recording name", "observation id", "file", "filename")
 
 
 def read_label_table(path: Path, name: str) -> LabelFile:
-    table = tables.read_table(path, name, expect=(*LABELS, *RECORDINGS, "start", "end", "subject", "tier"))
+    table = tables.read_table(path, name, expect=(*LABELS, *RECORDINGS, *EXPECTED, "subject", "tier"))
     boris = table.find("observation id", "behavior type") is not None
     found = LabelFile("BORIS" if boris else "Table of labels")
     label, recording = table.require(*LABELS), table.find(*RECORDINGS)
     status = table.find("status", "behavior type")
     if not find_edge(table.header.cells, "start") and status is not None:
         return _pair_states(table, label, recording, status)
-    start, unit = find_edge(table.header.cells, "start") or (table.require("start"), "")
-    length = table.find("duration", "duration (s)")
-    end, end_unit = find_edge(table.header.cells, "end") or (table.require("end") if length is None else None, unit)
+    spans = Spans(table)
     tier = table.find("tier", *(["subject"] if boris else []))
     nucleus, confidence, origin, author = map(table.find, HEADER[4:])
-    for row in table.rows:
-        if (
-            row is table.rows[-1]
-            and row.cell(0).lower() == "total"
-            and not row.cell(label).lower().removeprefix("total")
-        ):
-            break  # a spreadsheet's sums
+    untimed: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for row in spans.rows():
         try:
-            first, last = _time(table, row, start, unit), _time(table, row, length if end is None else end, end_unit)
-            if first is None and last is None and row.cell(label):
-                found.orders.setdefault(row.cell(recording), []).append(tidy_label(row.cell(label))[:MAX_LABEL_LENGTH])
-                continue
-            if first is None or last is None:
-                raise InputError(f"{table.place(row)}: a label needs both its start and its end, or neither.")
-            mark = Mark(
-                row.cell(label),
-                first,
-                first + last if end is None else last,
-                table.place(row),
-                row.cell(recording),
-                row.cell(tier),
-                "frames" if unit == "frame" else "seconds",
-                None if unit == "frame" else _time(table, row, nucleus, unit),
-                table.number(row, confidence),
-                read_origin(row.cell(origin), table.place(row)),
-                row.cell(author),
-            )
-            found.marks.append(mark)
+            if span := spans.read(row):
+                mark = Mark(
+                    row.cell(label),
+                    *span,
+                    table.place(row),
+                    row.cell(recording),
+                    row.cell(tier),
+                    "frames" if spans.in_frames else "seconds",
+                    None if spans.in_frames else spans.read_cell(row, nucleus),
+                    table.number(row, confidence),
+                    read_origin(row.cell(origin), table.place(row)),
+                    row.cell(author),
+                )
+                found.marks.append(mark)
+            elif row.cell(label):
+                untimed[row.cell(recording)].append((tidy_label(row.cell(label))[:MAX_LABEL_LENGTH], table.place(row)))
         except InputError as error:
-            found.problems.append(f"{error} The row was left out.")
+            found.leave_out(f"{error} The row was left out.", row.cell(recording))
+    _add_orders(found, untimed)
     return found
+
+
+def _add_orders(found: LabelFile, untimed: Mapping[str, Sequence[tuple[str, str]]]) -> None:
+    """Rows without times are an order only if they list the timed gestures too. Else their times were forgotten."""
+    timed: dict[str, Counter[str]] = defaultdict(Counter)
+    for mark in found.marks if untimed else ():
+        timed[mark.recording][tidy_label(mark.label)] += 1
+    for recording, rows in untimed.items():
+        order = [label for label, _ in rows]
+        if timed[recording] < Counter(order):
+            found.orders[recording] = order
+            continue
+        for label, place in rows:
+            found.leave_out(f"{place}: “{label[:40]}” has no times, unlike the others, so it was left out.", recording)
 
 
 def _pair_states(table: Table, label: int, recording: int | None, status: int) -> LabelFile:
@@ -80,8 +77,8 @@ def _pair_states(table: Table, label: int, recording: int | None, status: int) -
         moment, state = read_time(row.cell(time), table.decimal_mark), row.cell(status).upper()
         key = (row.cell(recording), row.cell(subject), row.cell(label))
         if moment is None or (key in started) != (state == "STOP"):
-            found.problems.append(
-                f"{table.place(row)}: this {state} has no time or is out of turn, so it was left out."
+            found.leave_out(
+                f"{table.place(row)}: this {state} has no time or is out of turn, so it was left out.", key[0]
             )
         elif state == "STOP":
             found.marks.append(replace(started.pop(key), end=moment))
@@ -91,22 +88,9 @@ def _pair_states(table: Table, label: int, recording: int | None, status: int) -
                 started[key] = mark
             else:
                 found.marks.append(mark)
-    found.problems += [f"{mark.place}: “{mark.label}” never stops, so it was left out." for mark in started.values()]
+    for mark in started.values():
+        found.leave_out(f"{mark.place}: “{mark.label}” never stops, so it was left out.", mark.recording)
     return found
-
-
-def _time(table: Table, row: Row, column: int | None, unit: str) -> float | None:
-    if ":" in row.cell(column) and (seconds := read_time(row.cell(column), table.decimal_mark)) is not None:
-        return seconds
-    number = table.number(row, column)
-    return None if number is None else number * _UNITS.get(unit, 1.0)
-
-
-def read_time(text: str, decimal_mark: str = ".") -> float | None:
-    """Seconds, or [hours:]minutes:seconds."""
-    if clock := re.fullmatch(r"(?:(\d{1,4}):)?(\d{1,4}):(\d\d(?:[.,]\d+)?)", text):
-        return int(clock[1] or 0) * 3600 + int(clock[2]) * 60 + float(clock[3].replace(",", "."))
-    return tables.parse_number(text, decimal_mark)
 
 
 def read_audacity(path: Path, name: str) -> LabelFile:
@@ -148,7 +132,7 @@ def _read_bare(found: LabelFile, name: str, parts: Sequence[tuple[Row, str, Sequ
         if start is not None and end is not None:
             found.marks.append(Mark(label.strip(), start, end, f"{name}, line {row.line}", tier=tier))
         elif found.marks or (start, end) != (None, None):  # else it is a title
-            found.problems.append(f"{name}, line {row.line}: it has no start and end, so it was left out.")
+            found.leave_out(f"{name}, line {row.line}: it has no start and end, so it was left out.")
     return found
 
 

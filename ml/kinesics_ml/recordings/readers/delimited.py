@@ -4,9 +4,9 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import TextIO
 
@@ -21,23 +21,9 @@ from kinesics_ml.recordings.readers.reading import Question, Reading
 from kinesics_ml.tables import Row
 
 BATCH_CHARACTERS = 4_000_000
-MISSING = {
-    "",
-    "nan",
-    "-nan",
-    "na",
-    "n/a",
-    "#n/a",
-    "null",
-    "none",
-    "-",
-    "--",
-    "?",
-    "inf",
-    "-inf",
-    "infinity",
-    "-infinity",
-}
+VOTING_CELLS = 5000  # of the first lines, on the decimal mark
+MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-", "--", "?", "inf", "infinity"}
+MISSING |= {"-nan", "-inf", "-infinity"}
 TRUTHS = {"true": 1.0, "false": 0.0}
 _STATED_RATE = re.compile(
     r"(?:\b(?:sampl\w*|frame|data|update)[ _]?(?:rate|freq\w*)|^\W*rate|\bfps)"
@@ -47,6 +33,7 @@ _STATED_RATE = re.compile(
 _UNIT = re.compile(r"[(\[].*[)\]]|[mµμun]?(s|sec|v|t|m|g)|seconds|deg|rad|dps|°|%|.*/s.{0,2}", re.I)
 _COMMENT, _ERROR = r"^\s*(?:#|%|//)", r"^#(?:N/A|[A-Z/0]+[!?])"  # a spreadsheet's errors start as comments do
 _TOTAL = r'(?i)^"?(?:total|sum|mean|average)\b'
+_BARE, _POINTED = re.compile(r"-?[1-9]\d\d"), re.compile(r"-?\d+\.\d{3}")
 _LINE, _EXCESS = "\0line", "\0excess"
 
 
@@ -77,7 +64,7 @@ def read_delimited(path: Path, reading: Reading) -> Columns:
 
 def _read(text: TextIO, name: str, reading: Reading, kind: str) -> Columns:
     text.seek(0)
-    shape = _find_shape(tables.sample_lines(text, name), name, reading)
+    shape = _find_shape(tables.sample_lines(text, name), text, name, reading)
     text.seek(0)
     exact = {  # single precision would ruin a time
         column
@@ -105,11 +92,7 @@ def _read(text: TextIO, name: str, reading: Reading, kind: str) -> Columns:
         "long row": "Took {} with too many cells as missing",
     }
     notes = [f"{sayings[flaw].format(count(total, flaw))}, first on line {at}." for flaw, (at, total) in flaws.items()]
-    question = None
-    if shape.mark_is_guess and shape.decimal_mark == ",":
-        question = Question("decimal_mark", "Its numbers look like 1,234. Is its decimal mark “,” or “.”?")
-    elif shape.mark_is_guess and shape.separator == ";":
-        notes.append("Its numbers look like 1.234, and the point was taken as the decimal mark.")
+    doubt = f"Its numbers look like 1{shape.decimal_mark}234. Is its decimal mark “,” or “.”?"
     separator = {";": "semicolons", tables.WHITE_SPACE: "spaces"}.get(shape.separator)
     return Columns(
         f"{kind} with {separator}" if separator else kind,
@@ -118,19 +101,21 @@ def _read(text: TextIO, name: str, reading: Reading, kind: str) -> Columns:
         shape.rate,
         lines=frame[_LINE].to_numpy(),
         notes=notes,
-        question=question,
+        question=Question("decimal_mark", doubt) if shape.mark_is_guess else None,
     )
 
 
-def _find_shape(sample: Sequence[tuple[int, str]], name: str, reading: Reading) -> Shape:
+def _find_shape(sample: Sequence[tuple[int, str]], rest: Iterable[str], name: str, reading: Reading) -> Shape:
+    """`sample` is the first lines, with their numbers, and `rest` the others."""
     if not sample:
         raise InputError("It is empty.")
     separator = tables.find_separator([line for _, line in sample])
     rows = [Row(number, _cells(line, separator, name)) for number, line in sample]
     check_size(0, max(len(row.cells) for row in rows))
     body = rows[len(rows) // 2 :][-40:]
-    decimal_mark, guessed = tables.find_decimal_mark(islice((cell for row in rows[::-1] for cell in row.cells), 5000))
-    decimal_mark, guessed = (reading.decimal_mark, False) if reading.decimal_mark else (decimal_mark, guessed)
+    decimal_mark, guessed = (
+        (reading.decimal_mark, False) if reading.decimal_mark else _find_decimal_mark(rows, rest, separator)
+    )
 
     def weigh(cell: str) -> int:
         """For data, or against it."""
@@ -141,7 +126,7 @@ def _find_shape(sample: Sequence[tuple[int, str]], name: str, reading: Reading) 
     width = max(len(row.cells) for row in body)
     numeric = [sum(weigh(row.cell(column)) for row in body) > 0 for column in range(width)]
     if not any(numeric):
-        raise InputError("It has no columns of numbers.")
+        raise InputError("It has no rows of numbers.")
 
     def is_data(row: Row) -> bool:
         numbered = tuple(filter(None, row.cells)) == tuple(map(str, range(sum(map(bool, row.cells)))))
@@ -184,6 +169,21 @@ def _find_shape(sample: Sequence[tuple[int, str]], name: str, reading: Reading) 
     return Shape(
         separator, decimal_mark, guessed, first_line, name_columns(names), bool(header), numeric, large, rate or None
     )
+
+
+def _find_decimal_mark(rows: Sequence[Row], rest: Iterable[str], separator: str) -> tuple[str, bool]:
+    """The mark, and whether the user must confirm it. A sensor at rest may write only whole numbers for a while."""
+    marked = () if separator == "," else (line for line in rest if "." in line or "," in line)
+    later = (cell.strip() for line in marked for cell in line.split(separator))
+    first = islice((cell for row in rows[::-1] for cell in row.cells), VOTING_CELLS)
+    mark, is_guess = tables.find_decimal_mark(chain(first, islice(later, 20 * VOTING_CELLS)))
+    if not is_guess or mark == ",":
+        return mark, is_guess
+    # Points for thousands go with decimal commas, so never with commas between cells. Loggers often write tabs and
+    # three decimals, but then no bare “250” in the same column.
+    columns = zip_longest(*(row.cells for row in rows), fillvalue="")
+    mixed = (any(map(_BARE.fullmatch, cells)) and any(map(_POINTED.fullmatch, cells)) for cells in columns)
+    return mark, separator == ";" or (separator == "\t" and any(mixed))
 
 
 def _cells(line: str, separator: str, name: str) -> tuple[str, ...]:
@@ -237,7 +237,10 @@ def _split(chunk: str, first: int, shape: Shape, flaws: dict[str, list[int]]) ->
     """The cells as text, with their line numbers."""
     lines = pl.DataFrame({"text": chunk.removesuffix("\n").split("\n")}).with_row_index(_LINE, first)
     line, separator = pl.col("text"), shape.separator
-    lines = lines.filter(line.str.contains(r"\S") & (~line.str.contains(_COMMENT) | line.str.contains(_ERROR)))
+    lines = lines.filter(
+        line.str.contains(r"[\S\t]" if separator == "\t" else r"\S")
+        & (~line.str.contains(_COMMENT) | line.str.contains(_ERROR))
+    )
     if shape.numeric[0] and (totals := lines["text"].str.contains(_TOTAL)).any():
         _note(flaws, "row", lines[_LINE].filter(totals))
         lines = lines.filter(~totals)

@@ -1,5 +1,6 @@
 """How to read a file, and what came of reading it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -14,6 +15,12 @@ MAX_FILE_BYTES = 4_000_000_000
 
 TimeUnit = Literal["s", "ms", "us", "ns", "days"]
 TICKS: dict[TimeUnit, float] = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "days": 86400.0}
+_REMEDIES = {
+    "rate": "Give it a column of times, or a first line such as “Sample rate: 100 Hz”.",
+    "time_unit": "Put the unit in the column's name, as in “time (ms)”.",
+    "decimal_mark": "Save it as XLSX, or with commas between its cells and no thousands separators.",
+    "stream": "Import it in the site, which asks, and export the data set from there.",
+}
 
 
 class Reading(BaseModel):
@@ -80,10 +87,12 @@ class Understood:
     notes: tuple[str, ...]
     question: Question | None
 
-    def settled(self) -> "Understood":
+    def settled(self, options: Collection[str] = ()) -> "Understood":
+        """`options` are the fields of `Reading` that the caller's command can set. For others, the file must change."""
         if self.question:
-            option = self.question.field.replace("_", "-")
-            raise InputError(f"{self.name}: {self.question.text} Give it with --{option}.")
+            field = self.question.field
+            advice = f"Give it with --{field.replace('_', '-')}." if field in options else _REMEDIES[field]
+            raise InputError(f"{self.name}: {self.question.text} {advice}")
         return self
 
     def as_json(self) -> dict[str, Any]:

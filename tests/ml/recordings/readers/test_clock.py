@@ -113,7 +113,7 @@ def test_rows_that_share_a_whole_second_are_spread_over_it(timed):
     ids=["one value", "two values", "whole minutes", "no order"],
 )
 def test_ruined_times_ask_for_the_rate(timed, times):
-    with pytest.raises(InputError, match="Give it with --rate"):
+    with pytest.raises(InputError, match="What is its rate in Hz"):
         timed(times).settled()
     found = timed(times, rate=55).settled().recording
     assert (found.channels, found.duration) == (("row",), pytest.approx(40 / 55))

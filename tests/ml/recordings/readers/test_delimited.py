@@ -88,6 +88,36 @@ def test_numbers_that_could_be_thousands_or_decimals_are_asked_about(read):
     assert read(text, decimal_mark=".").settled().recording.values[1, 0] == 1001
 
 
+@pytest.mark.parametrize(
+    ("row", "value"),
+    [
+        ("{ms};1.{n:03}", None),
+        ("{ms}\t{grouped}", None),
+        ("{ms}\t1.{n:03}", 1.019),
+        ("{ms},1.{n:03}", 1.019),
+        ("0.{ms:03};1.{n:03}", 1.019),
+        ("0,{ms:03};1.{n:03}", 1019),
+    ],
+)
+def test_a_point_before_three_digits_is_asked_about_unless_the_rest_settles_it(read, row, value):
+    rows = [row.format(n=n, ms=20 * n, grouped=f"{990 + n:,}".replace(",", ".")) for n in range(20)]
+    found = read("\n".join(rows))
+    assert (found.question.field if found.question else found.recording.values[-1, 0]) == (
+        pytest.approx(value) if value else "decimal_mark"
+    )
+
+
+def test_decimal_commas_that_come_only_after_a_long_rest_are_read(read):
+    text = "time_ms;a\n" + "".join(f"{20 * row};{'0' if row < 400 else '1,5'}\n" for row in range(500))
+    assert read(text).settled().recording.values[-1, 0] == 1.5
+
+
+def test_a_question_names_an_option_only_where_the_command_has_it(read):
+    with pytest.raises(InputError, match="Sample rate: 100 Hz"):
+        read(logger_csv(times=False)).settled()
+    assert read("Sample rate: 100 Hz\n" + logger_csv(times=False)).settled().recording.rate == 100
+
+
 def test_a_name_used_twice_keeps_both_columns(read):
     assert read(CLEAN.replace("ay", "ax")).recording.channels == ("ax", "ax (2)")
 

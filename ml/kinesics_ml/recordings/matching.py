@@ -1,0 +1,106 @@
+"""Finding the recording that a name or an annotation file is meant for."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence, Sized
+from dataclasses import dataclass, field
+from itertools import takewhile
+from pathlib import Path, PurePosixPath
+from unicodedata import normalize
+
+from kinesics_ml.labels.marks import LabelFile, Mark
+
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".txt")
+
+
+def is_table(path: PurePosixPath | Path, stem: str) -> bool:
+    return path.stem.lower() == stem and path.suffix.lower() in _TABLE_SUFFIXES
+
+
+class Matcher:
+    """Finds a recording by a name as someone else spelt it: in another case, with a suffix, or without its “#”."""
+
+    def __init__(self, recordings: Iterable[tuple[str, PurePosixPath]]) -> None:
+        self.names: dict[PurePosixPath, str] = {}
+        self._exact: dict[str, list[PurePosixPath]] = defaultdict(list)
+        self._loose: dict[str, list[PurePosixPath]] = defaultdict(list)
+        for name, path in recordings:
+            self.names[path] = name
+            for spelling in dict.fromkeys((name, path.stem)):
+                self._exact[spelling].append(path)
+            for spelling in dict.fromkeys(map(_loosen, (name, path.stem))):
+                self._loose[spelling].append(path)
+
+    def find(self, name: str, near: PurePosixPath | None = None) -> PurePosixPath | None:
+        """Of several with that name, the one in the folder nearest to `near`. None if that leaves a doubt."""
+        stem = PurePosixPath(name.replace("\\", "/")).stem
+        paths = self._exact.get(name) or self._loose.get(_loosen(name)) or self._loose.get(_loosen(stem)) or []
+        ranks = [(count_shared_folders([path, near]) if near else 0, self.names[path] == name) for path in paths]
+        return paths[ranks.index(max(ranks))] if name and paths and ranks.count(max(ranks)) == 1 else None
+
+
+def count_shared_folders(paths: list[PurePosixPath]) -> int:
+    levels = zip(*(path.parts[:-1] for path in paths), strict=False)
+    return len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+
+
+def _loosen(name: str) -> str:
+    """A spreadsheet drops the zeros of “007”."""
+    return (
+        name.lstrip("0")
+        if name.isdecimal()
+        else "_".join(re.findall(r"[^\W_]+", normalize("NFC", name).casefold())) or name
+    )
+
+
+@dataclass
+class Share:
+    """What one annotation file says of one recording."""
+
+    marks: list[Mark] = field(default_factory=list)
+    order: list[str] = field(default_factory=list)
+    exhaustive: bool = False
+    lacking: bool = False  # one of its labels could not be read
+
+
+def share_labels(
+    labels: LabelFile, path: PurePosixPath, recordings: Matcher, sole: PurePosixPath | None = None
+) -> tuple[dict[PurePosixPath, Share], list[str]]:
+    """By recording, with problems. A file that names no recording goes by its own name, or else to `sole`."""
+    named: dict[str, Share] = defaultdict(Share)
+    for mark in labels.marks:
+        named[mark.recording].marks.append(mark)
+    for name, order in labels.orders.items():
+        named[name].order = order
+    for name in labels.lacking:
+        named[name].lacking = True
+    stem = re.sub(r"(?i)[ _.-]*(labels?|annotations?|events|audacity|eaf)$", "", path.stem)
+    shares: dict[PurePosixPath, Share] = defaultdict(Share)
+    strays = []
+    for name, share in named.items():
+        found = recordings.find(name, path)
+        if (not found and len(named) == 1 and not is_table(path, "labels")) or not name:
+            found = recordings.find(path.stem, path) or recordings.find(stem, path) or sole
+        if found:
+            shares[found].marks += share.marks
+            shares[found].order += share.order
+            shares[found].exhaustive = labels.exhaustive
+            shares[found].lacking |= share.lacking
+        else:
+            strays.append((name, share))
+    if any(not name for name, _ in strays):  # a row that names no recording could be of any
+        for share in shares.values():
+            share.lacking = True
+    strays = [(name or path.stem, share) for name, share in strays if share.marks or share.order or not shares]
+    if not strays:
+        return shares, []
+    (name, share), more = strays[0], f" Nor are there {len(strays) - 1:,} others that it names." * (len(strays) > 1)
+    place = share.marks[0].place if share.marks else path
+    return shares, [f"{place}: there is no recording “{name}”.{more} Those labels were left out."]
+
+
+def find_loss(shares: Sequence[Share], events: Sized, recording: str) -> list[str]:
+    """A problem if a label was left out. The recording is then not complete, or that gesture would be background."""
+    if any(share.lacking for share in shares) or len(events) < sum(len(share.marks) for share in shares):
+        return [f"“{recording}” has lost a label, so it is not complete. Its unlabelled time is not background."]
+    return []
