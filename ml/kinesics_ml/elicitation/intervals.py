@@ -1,7 +1,8 @@
-"""Estimates with 95% jackknife intervals."""
+"""Estimates with 95% intervals."""
 
 import math
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 import scipy
@@ -49,6 +50,14 @@ def jackknife(values: Floats, bounds: tuple[float, float] = SHARE) -> Estimate:
         return Estimate(value)
     margin = float(scipy.special.stdtrit(len(values) - 2, 0.975)) * error
     return Estimate(value, min(value, max(bounds[0], value - margin)), max(value, min(bounds[1], value + margin)))
+
+
+def wilson(successes: int, trials: int) -> tuple[float, float]:
+    """The 95% interval of a share of independent trials. Loading scipy.stats for it would take most of a second."""
+    z = NormalDist().inv_cdf(0.975)
+    centre, margin = successes + z**2 / 2, z * math.sqrt(successes * (trials - successes) / trials + z**2 / 4)
+    low, high = (centre - margin) / (trials + z**2), (centre + margin) / (trials + z**2)
+    return low if successes else 0.0, high if successes < trials else 1.0
 
 
 def jackknife_p(values: Floats) -> float | None:

@@ -13,10 +13,10 @@ from kinesics_ml.tables import write_csv
 from kinesics_web.accounts.models import User
 from kinesics_web.projects import access
 from kinesics_web.projects.models import Role
+from kinesics_web.shell.parsing import parse
 from kinesics_web.studies.creating import create_draft, read_starter
 from kinesics_web.studies.design import Design
 from kinesics_web.studies.models import Answer, Referent, Study, StudyKind
-from kinesics_web.studies.parsing import parse
 from kinesics_web.studies.versions import save_design
 
 
@@ -63,9 +63,8 @@ def create_identification_study(source: Study, user: User, gestures: Sequence[tu
 
 def measure_identification(study: Study) -> IdentificationResults:
     import numpy as np
-    from scipy.stats import binomtest
 
-    from kinesics_ml.elicitation.intervals import jackknife
+    from kinesics_ml.elicitation.intervals import jackknife, wilson
 
     if study.kind != StudyKind.IDENTIFICATION:
         raise InputError("Only an identification study has these results.")
@@ -82,15 +81,15 @@ def measure_identification(study: Study) -> IdentificationResults:
     gestures = []
     for (right, title, _), values in sorted(by_gesture.items()):
         counts = Counter(value["referent"] for value in values)
-        test = binomtest(sum(value["correct"] for value in values), len(values))
+        correct = sum(value["correct"] for value in values)
         gestures.append(
             IdentifiedGesture(
                 gesture=title,
                 right=list(right),
                 counts=[counts[pk] for pk in referents],
                 answers=len(values),
-                accuracy=test.statistic,
-                interval=tuple(test.proportion_ci(method="wilson")),
+                accuracy=correct / len(values),
+                interval=wilson(correct, len(values)),
                 chance=_find_chance(values),
             )
         )
