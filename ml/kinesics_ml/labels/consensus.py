@@ -1,8 +1,8 @@
 """How far people agree on a recording's events, and what they agree on."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from statistics import median
 
 from kinesics_ml.evaluation.metrics import pair_events
@@ -23,9 +23,9 @@ class Agreement:
     ends_us: list[int] = field(default_factory=list)
 
     def add(self, other: "Agreement") -> None:
-        self.matched += other.matched
-        self.marked += other.marked
-        self.frames += other.frames
+        self.matched.update(other.matched)  # += would walk through all that is there already
+        self.marked.update(other.marked)
+        self.frames.update(other.frames)
         self.starts_us += other.starts_us
         self.ends_us += other.ends_us
 
@@ -40,12 +40,12 @@ class Agreement:
     @property
     def cohen_kappa(self) -> float | None:
         """By frame, for the same two people throughout."""
-        return _kappa(self.frames)
+        return _kappa(self.frames.items())
 
     @property
     def fleiss_kappa(self) -> float | None:
         """By frame, where it does not matter who was first: for more than two people, or people who change."""
-        return _kappa(self.frames + Counter({(second, first): n for (first, second), n in self.frames.items()}))
+        return _kappa([*self.frames.items(), *(((second, first), n) for (first, second), n in self.frames.items())])
 
     @property
     def start_difference(self) -> float | None:
@@ -103,7 +103,7 @@ def overlap(a: Event, b: Event) -> float:
 
 
 def _by_centre(events: Sequence[Event]) -> list[Event]:
-    return [replace(event, nucleus_us=None) for event in events]
+    return [Event(event.label, event.start_us, event.end_us) for event in events]
 
 
 def _summarise(group: Mapping[str, Event], people: int) -> Proposal:
@@ -142,12 +142,12 @@ def _count_frames(
     return +frames
 
 
-def _kappa(frames: Counter[tuple[str, str]]) -> float | None:
-    first: Counter[str] = Counter()
-    second: Counter[str] = Counter()
-    for (a, b), count in frames.items():
+def _kappa(frames: Collection[tuple[tuple[str, str], int]]) -> float | None:
+    first: dict[str, int] = defaultdict(int)
+    second: dict[str, int] = defaultdict(int)
+    for (a, b), count in frames:
         first[a] += count
         second[b] += count
-    total, same = frames.total(), sum(count for (a, b), count in frames.items() if a == b)
+    total, same = sum(first.values()), sum(count for (a, b), count in frames if a == b)
     chance = sum(first[label] * second[label] for label in first)
     return (same * total - chance) / (total**2 - chance) if chance < total**2 else None

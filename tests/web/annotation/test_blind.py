@@ -152,13 +152,18 @@ def test_agreement_is_reported_and_the_rest_is_settled(pair, api, dataset, recor
     assert api.get(f"/api/datasets/{dataset.pk}/blind/").json()["overall"] == report["overall"]
 
 
-def test_recordings_without_disputes_settle_together_once_everyone_is_done(pair, api, dataset, recording, labels):
-    counts = []
+def test_a_job_settles_the_recordings_without_disputes_once_everyone_is_done(
+    pair, api, dataset, recording, labels, run_jobs
+):
+    said = []
     for one in pair:
         one.draw(labels["wave"], 1, 2)
         one.hand_in()
-        counts.append(api.post(f"/api/datasets/{dataset.pk}/blind/settle-agreed/").json()["count"])
-    assert (counts, len(settled(recording).events)) == ([0, 1], 1)
+        page = api.post(f"/datasets/{dataset.pk}/blind/settle-agreed/")
+        (job,) = run_jobs()
+        assert page["Location"] == job.get_absolute_url()
+        said.append(job.message.split(" on ")[0])
+    assert (said, len(settled(recording).events)) == (["Settled 0 recordings", "Settled 1 recording"], 1)
 
 
 def test_settling_early_closes_open_work_and_leaves_it_out(pair, api, dataset, recording, labels):

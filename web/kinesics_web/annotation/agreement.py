@@ -3,12 +3,13 @@
 from collections import defaultdict
 from itertools import combinations
 
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 
 from kinesics_ml.labels.consensus import Agreement, compare
+from kinesics_ml.labels.event import Event
 from kinesics_web.accounts.models import User
-from kinesics_web.annotation import blind
-from kinesics_web.annotation.models import Stage
+from kinesics_web.annotation import blind, models
+from kinesics_web.annotation.models import Sheet, Stage, name_author
 from kinesics_web.annotation.sheets import withheld_from
 from kinesics_web.annotation.values import Shape
 from kinesics_web.datasets.models import Dataset
@@ -56,7 +57,8 @@ class BlindReport(Shape):
 
 
 def report_agreement(dataset: Dataset, user: User) -> BlindReport:
-    work = blind.read_work(blind.finished_sheets(dataset).exclude(recording__in=withheld_from(user)))
+    finished = blind.finished_sheets(dataset).exclude(recording__in=withheld_from(user))
+    work = _read_marks(finished)
     annotators = _count_work(dataset)
     members = {person.name for person in annotators}
     ready = set(blind.ready_to_settle(dataset, user).values_list("pk", flat=True))
@@ -84,6 +86,19 @@ def report_agreement(dataset: Dataset, user: User) -> BlindReport:
         annotators=annotators,
         recordings=sorted(recordings, key=lambda row: (not row.ready, row.settled, 1 if row.f1 is None else row.f1)),
     )
+
+
+def _read_marks(sheets: QuerySet[Sheet]) -> defaultdict[int, dict[str, list[Event]]]:
+    """As `blind.read_work`, with only what agreement rests on, which takes a fifth of the time."""
+    work: defaultdict[int, dict[str, list[Event]]] = defaultdict(dict)
+    marks: dict[int, list[Event]] = {}
+    for pk, recording, username, crowd in sheets.values_list("pk", "recording", "annotator__username", "crowd"):
+        marks[pk] = work[recording][name_author(pk, username, crowd)] = []
+    rows = models.Event.objects.filter(sheet__in=sheets).order_by("start_us", "end_us", "key")
+    for sheet, *mark in rows.values_list("sheet", "label__name", "start_us", "end_us"):
+        if sheet in marks:  # else it was handed in just now
+            marks[sheet].append(Event(*mark))
+    return work
 
 
 def _scores(agreement: Agreement) -> dict[str, float | None]:

@@ -3,7 +3,7 @@
 import hashlib
 import random
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -155,13 +155,18 @@ def ready_to_settle(dataset: Dataset, user: Any) -> QuerySet[Recording]:
     )
 
 
-def settle_agreed(dataset: Dataset, user: User) -> int:
-    """Settle recordings that have no shared events yet, and on which two or more people leave nothing to decide."""
+def find_agreed(dataset: Dataset, user: User, among: Sequence[int] | None = None) -> Iterator[int]:
+    """The recordings that have no shared events yet, and on which two or more people leave nothing to decide."""
     labelled = Sheet.objects.filter(purpose=Purpose.SHARED, event_count__gt=0).values("recording")
     ready = ready_to_settle(dataset, user).exclude(pk__in=labelled)
+    ready = ready if among is None else ready.filter(pk__in=among)
     works = read_work(finished_sheets(dataset).filter(recording__in=ready.values("pk"))).items()
-    agreed = (pk for pk, work in works if len(work) > 1 and all(one.agreed for one in propose_consensus(work)))
-    recordings = dataset.recordings.filter(pk__in=list(islice(agreed, SETTLED_AT_ONCE)))
+    return (pk for pk, work in works if len(work) > 1 and all(one.agreed for one in propose_consensus(work)))
+
+
+def settle_agreed(dataset: Dataset, user: User) -> int:
+    """As many as fit in a request. The job `annotation.settle` does them all."""
+    recordings = dataset.recordings.filter(pk__in=list(islice(find_agreed(dataset, user), SETTLED_AT_ONCE)))
     for recording in recordings:
         settle(recording, user.username)
     return len(recordings)

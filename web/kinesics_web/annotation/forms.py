@@ -1,12 +1,16 @@
+from html import escape
 from typing import Any
 
 from django import forms
 from django.db.models import QuerySet
+from django.forms.utils import flatatt
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
 
 from kinesics_web.accounts.models import User
 from kinesics_web.annotation import blind, crowd
 from kinesics_web.annotation.models import Campaign
-from kinesics_web.datasets.models import Dataset, Recording
+from kinesics_web.datasets.models import Dataset
 
 SCOPES = {
     "unfinished": "All unfinished",
@@ -16,6 +20,21 @@ SCOPES = {
     "calibration": "The calibration split",
     "test": "The test split",
 }
+
+
+class LongSelect(forms.Select):
+    """Django renders a template for each option, which takes seconds for a large data set's recordings."""
+
+    def render(self, name: str, value: Any, attrs: dict[str, Any] | None = None, renderer: Any = None) -> SafeString:
+        chosen = set(self.format_value(value))
+        options = ((key, " selected" * (str(key) in chosen), label) for key, label in self.choices)
+        attrs = self.build_attrs(self.attrs, attrs) | {"name": name, "multiple": self.allow_multiple_selected}
+        listed = "".join(f'<option value="{escape(str(key))}"{mark}>{escape(str(text))}' for key, mark, text in options)
+        return format_html("<select{}>{}</select>", flatatt(attrs), SafeString(listed))
+
+
+class LongSelectMultiple(LongSelect, forms.SelectMultiple):
+    pass
 
 
 class AssignmentForm(forms.Form):
@@ -49,22 +68,21 @@ class CampaignForm(forms.ModelForm):
         }
         widgets = {
             "instructions": forms.Textarea({"rows": 7}),
-            "gold": forms.SelectMultiple({"size": 7}),
+            "practice": LongSelect,
+            "gold": LongSelectMultiple({"size": 7}),
             "pass_mark": forms.NumberInput({"step": "0.01"}),
         }
 
     def __init__(self, dataset: Dataset, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        for name in ("practice", "gold"):
-            _offer(self, name, crowd.answer_keys(dataset).only("name", "dataset")).label_from_instance = _name
+        keys = crowd.answer_keys(dataset)
+        choices = list(keys.values_list("pk", "name"))
+        _offer(self, "practice", keys).widget.choices = [("", "None"), *choices]
+        _offer(self, "gold", keys).widget.choices = choices
         if self.instance.pk:
             self.fields["scope"] = forms.ChoiceField(
                 label="Recordings to annotate", choices={"": "The same as now", **SCOPES}, required=False
             )
-
-
-def _name(recording: Recording) -> str:
-    return recording.name
 
 
 def _offer(form: forms.BaseForm, name: str, rows: QuerySet[Any]) -> Any:

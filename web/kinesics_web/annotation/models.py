@@ -135,7 +135,11 @@ class Sheet(InProject):
 
     @property
     def author(self) -> str:
-        return str(self.annotator or self.crowd or f"Sheet {self.pk}")
+        return name_author(self.pk, self.annotator and self.annotator.username, self.crowd_id)
+
+
+def name_author(sheet: int, username: str | None, crowd: int | None) -> str:
+    return username or (str(CrowdAnnotator(pk=crowd)) if crowd else f"Sheet {sheet}")
 
 
 class Span(models.Model):

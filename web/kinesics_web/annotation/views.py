@@ -20,6 +20,7 @@ from kinesics_web.annotation.labels import settled_labels
 from kinesics_web.annotation.models import Sheet, Stage
 from kinesics_web.annotation.workspace import describe_workspace
 from kinesics_web.datasets.models import Dataset, Recording
+from kinesics_web.jobs.queue import start_job
 from kinesics_web.projects import access
 from kinesics_web.projects.models import Role
 from kinesics_web.shell.forms import errors_on
@@ -129,10 +130,9 @@ def reopen(request: SignedInRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def settle_agreed(request: SignedInRequest, pk: int) -> HttpResponse:
-    settled = blind.settle_agreed(access.fetch(request.user, Dataset, pk, Role.EDITOR), request.user)
-    more = " That is the most at one time, so there may be more." if settled == blind.SETTLED_AT_ONCE else ""
-    messages.success(request, f"Settled {settled} recording{pluralize(settled)} on which nothing was disputed.{more}")
-    return redirect("annotation:blind", pk)
+    dataset = access.fetch(request.user, Dataset, pk, Role.EDITOR)
+    title = f"Settle all without disputes in {dataset.name}"
+    return redirect(start_job(dataset.project, request.user, title, "annotation.settle", dataset_id=pk))
 
 
 def go_to_settle(request: SignedInRequest, pk: int) -> HttpResponse:
