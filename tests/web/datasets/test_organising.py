@@ -1,13 +1,17 @@
+from datetime import timedelta
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from kinesics_ml.recordings.folders import dataset_files
 from kinesics_ml.recordings.simulation import hand_dataset
 from kinesics_web.datasets.loading import load_dataset
-from kinesics_web.datasets.models import UploadedFile
+from kinesics_web.datasets.models import Dataset, Recording, UploadedFile
 from kinesics_web.datasets.storing import store_dataset
 from kinesics_web.jobs.models import Job
+from kinesics_web.projects.trash import empty_old_trash
 from tests.recording_files import logger_csv, zipped
 
 
@@ -68,6 +72,39 @@ def test_names_stay_unique(api, hands):
     assert api.patch(f"/api/labels/{first.pk}/", {"name": second.name}).status_code == 400
     assert api.post(f"/api/datasets/{hands.pk}/labels/", {"name": second.name}).status_code == 400
     assert api.patch(f"/api/recordings/{hands.recordings.first().pk}/", {"name": "p4_take1"}).status_code == 400
+
+
+def test_deleted_recordings_count_nowhere_until_they_are_restored_with_their_labels(api, upload, dataset):
+    def labelled():
+        return {entry.name: [event.label for event in entry.events] for entry in load_dataset(dataset).entries}
+
+    labels = "recording,label,start,end\na,nod,0,1\nb,nod,1,2\n"
+    upload({"a.csv": logger_csv(), "b.csv": logger_csv(seed=1), "all.csv": labels})
+    gone, label = dataset.recordings.get(name="a"), dataset.labels.get()
+    assert api.delete(f"/api/recordings/{gone.pk}/").status_code == 204
+    assert (labelled(), api.get(f"/api/recordings/{gone.pk}/").status_code) == ({"b": ["nod"]}, 404)
+    assert [count["gestures"] for count in api.get(f"/api/datasets/{dataset.pk}/summary/").json()["labels"]] == [1]
+    assert api.get(f"/api/labels/{label.pk}/gallery/").json()["count"] == 1
+    assert api.get(f"/api/projects/{dataset.project_id}/datasets/").json()["count"] == 1
+
+    upload({"a.csv": logger_csv()})
+    [item] = api.get("/api/trash/").json()
+    assert api.post(f"/api/trash/{item['kind']}/{item['id']}/restore/").status_code == 204
+    assert (labelled(), api.get("/api/trash/").json()) == ({"a (2)": ["nod"], "b": ["nod"], "a": []}, [])
+
+
+def test_recordings_in_the_trash_go_with_an_erasure_with_their_data_set_or_in_time(api, hands):
+    for name in ("p1_take1", "p2_take1", "p3_take1"):
+        change(api, hands, hands.recordings.filter(name=name), "delete")
+    assert api.post(f"/api/datasets/{hands.pk}/erase/", {"participant": "p1"}).json() == {"recordings": 2}
+    long_ago = timezone.now() - timedelta(days=31)
+    hands.bins.filter(name__startswith="p2").update(deleted_at=long_ago)
+    empty_old_trash()
+    assert [item["name"] for item in api.get("/api/trash/").json()] == [f"p3_take1 of {hands.name}"]
+    assert Recording.objects.count() == 5
+    Dataset.objects.filter(pk=hands.pk).update(deleted_at=long_ago)
+    empty_old_trash()
+    assert not Recording.objects.exists()
 
 
 def test_a_label_in_use_can_be_deleted_only_after_a_merge(api, upload, dataset):

@@ -78,7 +78,7 @@ def change_campaign(request: SignedInRequest, pk: int) -> HttpResponse:
     campaign = access.fetch(request.user, Campaign, pk, Role.EDITOR)
     if request.POST.get("do") == "delete":
         trash.move_to_trash(campaign)
-        messages.success(request, f"The campaign is in the trash for {trash.TRASH_DAYS} days.")
+        trash.say_trashed(request, "the campaign")
         return redirect("annotation:campaigns", campaign.dataset_id)
     campaign.is_open = request.POST.get("do") == "open"
     campaign.save(update_fields=["is_open"])

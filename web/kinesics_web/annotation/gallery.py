@@ -56,7 +56,9 @@ class Gallery(Shape):
 
 
 def shared_events(label: Label, user: Any) -> QuerySet[Event]:
-    events = Event.objects.filter(label=label, sheet__purpose=Purpose.SHARED)
+    events = Event.objects.filter(
+        label=label, sheet__purpose=Purpose.SHARED, sheet__recording__dataset=label.dataset_id
+    )
     return events.exclude(sheet__recording__in=withheld_from(user))
 
 

@@ -79,7 +79,7 @@ class LabelCount:
 
 def count_labels(dataset: Dataset, user: Any) -> list[LabelCount]:
     def shared(model: type[Event | Step]) -> QuerySet[Any]:
-        rows = model.objects.filter(label__dataset=dataset, sheet__purpose=Purpose.SHARED)
+        rows = model.objects.filter(sheet__recording__dataset=dataset, sheet__purpose=Purpose.SHARED)
         return rows.exclude(sheet__recording__in=withheld_from(user))
 
     superseded = Q(sheet__step_count__lte=F("sheet__event_count"))

@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from kinesics_web.annotation.progress import count_labels, next_recording
-from kinesics_web.datasets import erasing, exporting, merging, organising, signal_views, videos
+from kinesics_web.datasets import discarding, erasing, exporting, merging, organising, signal_views, videos
 from kinesics_web.datasets import serializers as shapes
 from kinesics_web.datasets.models import Dataset, Export, Label, Recording
 from kinesics_web.datasets.serializers import RecordingSerializer
@@ -101,7 +101,7 @@ class DatasetRecordings(mixins.ListModelMixin, InDataset):
 
     @action(detail=False, methods=["post"], serializer_class=shapes.RecordingsChangeSerializer)
     def change(self, request: Request, dataset_id: int) -> Response:
-        """Set the split or participant of many recordings, mark them complete, or delete them for good."""
+        """Set the split or participant of many recordings, mark them complete, or move them to the trash."""
         asked = read(shapes.RecordingsChangeSerializer, request.data)
         changed = organising.change_recordings(
             self.parent, asked["recordings"], asked["change"], asked["value"], request.user
@@ -110,10 +110,13 @@ class DatasetRecordings(mixins.ListModelMixin, InDataset):
 
 
 class Recordings(OneRow):
-    """A recording. Its samples never change. Deleting it, with its labels and its original file, cannot be undone."""
+    """A recording. Its samples never change. Deleting moves it to the trash, with its labels."""
 
     queryset = Recording.objects.none()
     serializer_class = RecordingSerializer
+
+    def perform_destroy(self, instance: Recording) -> None:
+        discarding.discard_recordings(instance.dataset, [instance.pk])
 
     @extend_schema(parameters=[signal_views.SignalQuery], responses=BYTES)
     @action(detail=True)

@@ -4,12 +4,13 @@ from uuid import NAMESPACE_URL, UUID, uuid5
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Coalesce
 
 from kinesics_ml.errors import InputError
-from kinesics_web.annotation.items import in_batches
 from kinesics_web.datasets.models import Dataset, FileKind, Recording, UploadedFile
 from kinesics_web.jobs.models import Job, JobState
 from kinesics_web.projects.erasures import record_erasures
+from kinesics_web.shell.batches import in_batches
 
 
 @transaction.atomic
@@ -27,7 +28,7 @@ def erase_participant(dataset: Dataset, participant: str) -> int:
 
 def erase_again(uids: set[UUID]) -> None:
     """After a restore. The erased are known only by the random names of their files, since their own names are gone."""
-    stored = Recording.objects.values_list("dataset", "participant", "samples")
+    stored = Recording.objects.values_list(Coalesce("dataset__taken_from", "dataset"), "participant", "samples")
     uploaded = UploadedFile.objects.values_list("upload__dataset", "recording__participant", "original")
     for dataset, participant in {
         (pk, who) for pk, who, name in [*stored, *uploaded] if who and name and _uid(name) in uids
@@ -45,7 +46,7 @@ def _jobs(dataset: Dataset) -> QuerySet[Job]:
 
 def _erase(dataset: Dataset, participant: str) -> int:
     files = UploadedFile.objects.filter(upload__dataset=dataset)
-    recordings = dataset.recordings.filter(participant=participant)
+    recordings = dataset.recordings_with_trash.filter(participant=participant)
     unread = Q(recording=None) & (Q(listing__participant=participant) | Q(upload__participant=participant))
     theirs = files.filter(Q(recording__in=recordings) | unread)
     ids, uploads = set(recordings.values_list("pk", flat=True)), set(theirs.values_list("upload", flat=True))
@@ -67,4 +68,5 @@ def _erase(dataset: Dataset, participant: str) -> int:
     dataset.captures.filter(participant=participant).delete()
     dataset.project.devices.filter(wearer=participant).update(wearer="")
     recordings.delete()
+    dataset.bins.filter(recordings=None).delete()  # one is named after its only recording
     return len(ids)

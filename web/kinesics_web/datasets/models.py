@@ -7,7 +7,10 @@ from kinesics_web.shell.files import StoredFile
 
 
 class Dataset(Trashable):
+    """One that is `taken_from` another holds recordings that were deleted from it: see `discarding`."""
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="datasets")
+    taken_from = models.ForeignKey("self", models.CASCADE, null=True, editable=False, related_name="bins")
 
     class Meta:
         ordering = ["-pk"]
@@ -15,6 +18,19 @@ class Dataset(Trashable):
 
     def get_absolute_url(self) -> str:
         return f"/datasets/{self.pk}/"
+
+    @property
+    def noun(self) -> str:
+        return "recordings" if self.taken_from_id else super().noun
+
+    def restore(self) -> Trashable:
+        from kinesics_web.datasets.discarding import put_back
+
+        return put_back(self, self.taken_from) if self.taken_from else super().restore()
+
+    @property
+    def recordings_with_trash(self) -> "models.QuerySet[Recording]":
+        return Recording.objects.filter(dataset__in=[self.pk, *self.bins.values_list("pk", flat=True)])
 
 
 class Label(InProject):

@@ -8,13 +8,14 @@ from django.db import IntegrityError, transaction
 from django.db.models import Count, Q, QuerySet, RestrictedError, Sum
 
 from kinesics_ml.errors import InputError
-from kinesics_web.annotation.items import in_batches
 from kinesics_web.annotation.labels import Labels, store_labels
 from kinesics_web.annotation.models import Event, Purpose
 from kinesics_web.annotation.progress import Progress, with_progress
 from kinesics_web.annotation.sheets import withheld_from
 from kinesics_web.annotation.suggestions import drop_suggestions
+from kinesics_web.datasets.discarding import discard_recordings
 from kinesics_web.datasets.models import Dataset, Label, Recording, Split
+from kinesics_web.shell.batches import in_batches
 
 ORDERS = {
     "added": "Oldest first",
@@ -74,6 +75,8 @@ def change_recordings(dataset: Dataset, ids: list[int], action: str, value: str,
     """`action` is "split", "participant", "complete" or "delete". Returns how many it changed."""
     if action == "split" and value not in Split.values:
         raise InputError(f"Choose a split: {', '.join(Split.values)}.")
+    if action == "delete":
+        return discard_recordings(dataset, ids)
     changed = 0
     for batch in in_batches(ids):
         rows = dataset.recordings.filter(pk__in=batch)
@@ -82,8 +85,6 @@ def change_recordings(dataset: Dataset, ids: list[int], action: str, value: str,
             complete = dict.fromkeys(rows.only("duration_us", "dataset"), Labels(coverage=None))
             store_labels(dataset, complete, str(user), action="Marked complete")
             changed += len(complete)
-        elif action == "delete":
-            changed += rows.delete()[1].get(Recording._meta.label, 0)
         else:
             changed += rows.update(**{action: value})
     return changed
@@ -135,4 +136,6 @@ def delete_label(label: Label) -> None:
     try:
         label.delete()
     except RestrictedError:
-        raise InputError(f"“{label.name}” is in use. Relabel or delete its events first.") from None
+        raise InputError(
+            f"“{label.name}” is in use, perhaps in blind work or in the trash. Merge it into another label first."
+        ) from None

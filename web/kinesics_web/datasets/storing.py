@@ -13,12 +13,12 @@ from kinesics_ml.recordings import dataset as library
 from kinesics_ml.recordings.gaps import describe_gaps
 from kinesics_ml.recordings.recording import Recording as Samples
 from kinesics_ml.recordings.sample_file import write_samples
+from kinesics_ml.recordings.survey import MAX_NAME_LENGTH
 from kinesics_web.annotation.labels import Labels, store_labels
 from kinesics_web.datasets.models import Dataset, Recording
 from kinesics_web.datasets.signals import recordings_added
 from kinesics_web.projects.models import Project
 
-MAX_NAME_LENGTH = 190  # leaves room for " (2)"
 WITH_RECORDING = "Imported with the recording"  # in the history of its labels
 
 
@@ -83,9 +83,16 @@ def prepare_recording(
 
 @transaction.atomic
 def save_recordings(dataset: Dataset, prepared: Sequence[tuple[Recording, Labels]], author: str) -> None:
-    """The quick half. A name that is taken gets a number."""
-    Dataset.objects.select_for_update().get(pk=dataset.pk)  # two imports must not pick the same name
+    """The quick half."""
     rows = [row for row, _ in prepared]
+    make_names_unique(dataset, rows)
+    Recording.objects.bulk_create(rows)
+    store_labels(dataset, dict(prepared), author, action=WITH_RECORDING)
+
+
+def make_names_unique(dataset: Dataset, rows: Sequence[Recording]) -> None:
+    """A name that is taken gets a number. Save the rows in the same transaction."""
+    Dataset.objects.select_for_update().get(pk=dataset.pk)  # two imports must not pick the same name
     taken = set(
         dataset.recordings.filter(name__in=[row.name for row in rows]).order_by().values_list("name", flat=True)
     )
@@ -95,8 +102,6 @@ def save_recordings(dataset: Dataset, prepared: Sequence[tuple[Recording, Labels
             number += 1
             row.name = f"{base} ({number})"
         taken.add(row.name)
-    Recording.objects.bulk_create(rows)
-    store_labels(dataset, dict(prepared), author, action=WITH_RECORDING)
 
 
 @contextmanager

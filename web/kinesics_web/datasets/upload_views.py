@@ -48,7 +48,8 @@ def show_file(request: SignedInRequest, pk: int) -> HttpResponse:
         with errors_on(form):
             uploads.read_again(file, form.reading(), request.user, reuse=form.cleaned_data.get("reuse", False))
             return redirect(file)
-    recording = file.recording if file.state in (FileState.IMPORTED, FileState.DUPLICATE) else None
+    is_read = file.state in (FileState.IMPORTED, FileState.DUPLICATE)
+    recording = file.upload.dataset.recordings.filter(sources=file).first() if is_read else None
     return show(
         request,
         "file",

@@ -83,7 +83,11 @@ def change_recordings(request: SignedInRequest, pk: int) -> HttpResponse:
     changed = organising.change_recordings(
         dataset, ids, action, split or form.cleaned_data["participant"], request.user
     )
-    messages.success(request, f"{'Deleted' if action == 'delete' else 'Changed'} {changed:,} of the recordings.")
+    what = "1 recording" if changed == 1 else f"{changed:,} recordings"
+    if action == "delete":
+        trash.say_trashed(request, what)
+    else:
+        messages.success(request, f"Changed {what}.")
     return redirect(f"{dataset.get_absolute_url()}?{request.GET.urlencode()}")
 
 
@@ -102,7 +106,7 @@ def edit_dataset(request: SignedInRequest, pk: int) -> HttpResponse:
     form = forms.DatasetForm(request.POST or None, instance=dataset)
     if form.is_valid():
         return redirect(form.save())
-    people = dataset.recordings.exclude(participant="").values_list("participant").annotate(Count("pk"))
+    people = dataset.recordings_with_trash.exclude(participant="").values_list("participant").annotate(Count("pk"))
     return show(request, "settings", dataset, form=form, people=people.order_by("participant"), days=trash.TRASH_DAYS)
 
 
@@ -110,7 +114,7 @@ def edit_dataset(request: SignedInRequest, pk: int) -> HttpResponse:
 def delete_dataset(request: SignedInRequest, pk: int) -> HttpResponse:
     dataset = access.fetch(request.user, Dataset, pk)
     trash.move_to_trash(dataset)
-    messages.success(request, f"{dataset.name} is in the trash for {trash.TRASH_DAYS} days.")
+    trash.say_trashed(request, dataset.name)
     return redirect("datasets:list", dataset.project_id)
 
 

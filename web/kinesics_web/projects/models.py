@@ -52,6 +52,16 @@ class Trashable(InProject):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def noun(self) -> str:
+        return str(self._meta.verbose_name)
+
+    def restore(self) -> "Trashable":
+        """Returns where it is now."""
+        self.deleted_at = None
+        self.save(update_fields=["deleted_at"])
+        return self
+
 
 class Project(Trashable):
     project_path = ""

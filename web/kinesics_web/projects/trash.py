@@ -1,10 +1,11 @@
-"""Deleting projects, studies, data sets and models so that it can be undone."""
+"""Deleting projects, studies, data sets, recordings and models so that it can be undone."""
 
 from datetime import timedelta
 from typing import Any
 
 from django.apps import apps
-from django.http import Http404
+from django.contrib import messages
+from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
@@ -29,10 +30,15 @@ def move_to_trash(row: Trashable) -> None:
     row.save(update_fields=["deleted_at"])
 
 
+def say_trashed(request: HttpRequest, what: str) -> None:
+    """The tag gives the message a link to the trash."""
+    messages.success(request, f"Moved {what} to the trash for {TRASH_DAYS} days.", extra_tags="trashed")
+
+
 def list_trash(user: Any) -> list[dict[str, Any]]:
     """What the user can restore, newest first."""
     found = [
-        {"kind": kind, "noun": model._meta.verbose_name, "id": row.pk, "name": row.name, "deleted_at": row.deleted_at}
+        {"kind": kind, "noun": row.noun, "id": row.pk, "name": row.name, "deleted_at": row.deleted_at}
         for kind, model in _kinds().items()
         for row in access.of_member(user, model._default_manager.exclude(deleted_at=None))
         if row.allows(_role_to_delete(row))
@@ -44,10 +50,7 @@ def restore(user: Any, kind: str, pk: int) -> Trashable:
     if kind not in _kinds():
         raise Http404
     row = get_object_or_404(access.of_member(user, _kinds()[kind]._default_manager.all()), pk=pk)
-    access.require(row, _role_to_delete(row))
-    row.deleted_at = None
-    row.save(update_fields=["deleted_at"])
-    return row
+    return access.require(row, _role_to_delete(row)).restore()
 
 
 def empty_old_trash() -> None:

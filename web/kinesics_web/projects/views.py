@@ -56,7 +56,7 @@ def edit_project(request: SignedInRequest, pk: int) -> HttpResponse:
 @require_POST
 def delete_project(request: SignedInRequest, pk: int) -> HttpResponse:
     trash.move_to_trash(access.fetch(request.user, Project, pk))
-    messages.success(request, f"The project is in the trash for {trash.TRASH_DAYS} days.")
+    trash.say_trashed(request, "the project")
     return redirect("projects:list")
 
 
@@ -66,8 +66,10 @@ def show_trash(request: SignedInRequest) -> HttpResponse:
 
 @require_POST
 def restore(request: SignedInRequest, kind: str, pk: int) -> HttpResponse:
-    messages.success(request, f"{trash.restore(request.user, kind, pk)} is back.")
-    return redirect("projects:trash")
+    restored = trash.restore(request.user, kind, pk)
+    messages.success(request, "Restored from the trash.")
+    above_is_there = access.visible(request.user, type(restored)).filter(pk=restored.pk).exists()
+    return redirect(restored if above_is_there else "projects:trash")
 
 
 @never_cache

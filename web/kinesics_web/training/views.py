@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from kinesics_ml.models.recipes import RECIPES
 from kinesics_web.accounts.requests import SignedInRequest
 from kinesics_web.datasets.models import Dataset
-from kinesics_web.projects import access
+from kinesics_web.projects import access, trash
 from kinesics_web.projects.models import Project, Role
 from kinesics_web.shell.forms import errors_on
 from kinesics_web.training import reports, starting, store
@@ -144,5 +144,5 @@ def evaluate_model(request: SignedInRequest, pk: int) -> HttpResponse:
 def delete_model(request: SignedInRequest, pk: int) -> HttpResponse:
     trained = access.fetch(request.user, TrainedModel, pk)
     starting.discard(trained)
-    messages.success(request, f"{trained} is in the trash.")
+    trash.say_trashed(request, trained.name)
     return redirect("training:list", trained.project_id)
