@@ -1,3 +1,5 @@
+import html
+import re
 import zipfile
 from io import BytesIO
 
@@ -42,6 +44,11 @@ def test_referents_and_groups_are_compared(api, study):
     assert groups["referents"]["light off"]["difference"]["value"] == pytest.approx(1 - 3 / 15)
     assert api.get(f"{base}/groups/", {"question": "group", "first": "z"}).status_code == 400
     assert "<strong>first group" in api.get(f"/studies/{study.pk}/analysis/compare/?question=group&one=a&other=b").text
+    page = api.get(f"/studies/{study.pk}/analysis/compare/?question=group&one=a").text
+    links = [html.unescape(link) for link in re.findall(r'href="(/api/[^"]+(?:svg|csv)\?[^"]+)"', page)]
+    figure, numbers, group_figure, group_numbers = (api.get(link).text for link in links)
+    assert ("Coagreement" in figure, "Everybody else (6 people)" in group_figure) == (True, True)
+    assert ("Difference,0.727" in numbers, "light off,1" in group_numbers) == (True, True)
 
 
 def test_the_gesture_set_pairs_opposites_and_takes_the_researchers_choice(api, study):

@@ -65,7 +65,28 @@ def test_a_coder_learns_nothing_of_anothers_choice(api, member, project):
     assert other.get(f"{base}/coded-proposals/", {"search": "AD97"}).json()["count"] == 0
     assert b"wink" not in other.get(f"{base}/tables/index.csv").content
     assert [other.get(f"{base}/{path}").status_code for path in ("tables/proposals.csv", "settlements/")] == [403, 403]
-    assert api.get(f"{base}/coded-proposals/").json()["results"][2]["final"] is None  # the owner codes too
+
+
+def test_an_editor_who_codes_is_blind_until_they_finish_and_then_gives_no_second_opinion(api, member, project):
+    study = make_study(project, on=["wink", "blink", "nod"])
+    base = f"/api/studies/{study.pk}"
+
+    def seen():
+        return [
+            api.get(f"{base}/coded-proposals/").json()["results"][1]["final"] is not None,
+            b"blink" in api.get(f"{base}/tables/index.csv").content,
+            b"blink<" in api.get(f"/studies/{study.pk}/analysis/gestures/").content,
+            api.get(f"{base}/tables/proposals.csv").status_code == 200,
+            api.get(f"{base}/settlements/", {"proposal": blink}).status_code == 200,
+        ]
+
+    [blink] = code(member("annotator"), study, "blink", "AU45")
+    code(api, study, "wink", "AU46")
+    assert seen() == [False] * 5
+    assert api.post(f"{base}/codings/finish/").status_code == 204
+    assert seen() == [True] * 5
+    assert [task["text"] for task in api.get(f"{base}/codings/", {"limit": 5}).json()["tasks"]] == ["nod"]
+    assert api.post(f"{base}/codings/", {"proposals": [blink], "gestures": [["AU45"]]}).status_code == 400
 
 
 def test_imported_codes_teach_a_first_coding_but_not_a_second_opinion(api, project):
@@ -86,6 +107,7 @@ def test_a_disagreement_counts_only_once_it_is_settled_and_reliability_remembers
     assert (signs(api, study), next_task(api, study, "settlements")) == ({"AU12": 1, "AU45": 1}, None)
     reliability = api.get(f"/api/studies/{study.pk}/reliability/").json()["signs"]
     assert (reliability["agreement"]["value"], reliability["pairs"][0]["kappa"]["value"]) == (0.5, pytest.approx(1 / 3))
+    assert b"Signs (2),0.2" in api.get(f"/api/studies/{study.pk}/tables/reliability.csv").content
 
 
 def test_coders_who_differ_only_on_the_flow_are_asked_to_settle_but_the_sign_counts(api, member, study):

@@ -171,23 +171,40 @@ def _path_choice(name: str, values: Any) -> OpenApiParameter:
     return OpenApiParameter(name, str, OpenApiParameter.PATH, enum=list(values))
 
 
+class ComparedSerializer(serializers.Serializer):
+    question = serializers.CharField(required=False, help_text="For `groups`, as in its comparison.")
+    first = serializers.CharField(required=False, help_text="For `referents` and `groups`, as in their comparisons.")
+    second = serializers.CharField(required=False, allow_blank=True)
+
+
 class Figure(StudyView):
     @extend_schema(
-        parameters=[_path_choice("name", CHARTS), _path_choice("ending", downloads.FIGURE_FORMATS)], responses=FILE
+        parameters=[
+            _path_choice("name", [*CHARTS, *downloads.COMPARISONS]),
+            _path_choice("ending", downloads.FIGURE_FORMATS),
+            ComparedSerializer,
+        ],
+        responses=FILE,
     )
     def get(self, request: Request, study_id: int, name: str, ending: str) -> HttpResponse:
         """A figure for a paper."""
-        return downloads.send_figure(self.study, name, ending)
+        return downloads.send_figure(self.study, name, ending, read(ComparedSerializer, request.query_params))
 
 
 class Table(StudyView):
     @extend_schema(
-        parameters=[_path_choice("name", [*SHEETS, "all"]), _path_choice("ending", downloads.TABLE_FORMATS)],
+        parameters=[
+            _path_choice("name", [*SHEETS, *downloads.COMPARISONS, "all"]),
+            _path_choice("ending", downloads.TABLE_FORMATS),
+            ComparedSerializer,
+        ],
         responses=FILE,
     )
     def get(self, request: Request, study_id: int, name: str, ending: str) -> HttpResponse:
         """A table. `all.xlsx` holds every one."""
-        return downloads.send_table(self.study, name, ending)
+        return downloads.send_table(
+            self.study, request.user, name, ending, read(ComparedSerializer, request.query_params)
+        )
 
 
 class StudyReportSerializer(serializers.Serializer):

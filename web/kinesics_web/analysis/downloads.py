@@ -1,6 +1,8 @@
 """Figures, tables and the report as files."""
 
 import base64
+from collections.abc import Mapping
+from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpResponse
@@ -12,37 +14,56 @@ from kinesics_ml.elicitation.report import write_results
 from kinesics_ml.elicitation.sheets import SHEETS, Sheet
 from kinesics_ml.errors import InputError
 from kinesics_ml.tables import write_csv, write_xlsx
+from kinesics_web.analysis import comparing, results
 from kinesics_web.analysis.results import describe_methods, load_results
-from kinesics_web.coding.codings import may_see_codings
+from kinesics_web.coding import codings
 from kinesics_web.shell.files import send_bytes
 from kinesics_web.studies.models import Study
 
 FIGURE_FORMATS = ("svg", "pdf", "png")
 TABLE_FORMATS = ("csv", "xlsx", "tex")
+COMPARISONS = ("referents", "groups", "reliability")  # each is a figure and a table
 REPORT_CHARTS = ("agreement", "index", "areas", "complexity", "valence", "ratings")
 REPORT_SHEETS = ("summary", "valence-tests", "candidates", "gesture-set")
 
 
-def send_figure(study: Study, name: str, ending: str) -> HttpResponse:
-    if name not in CHARTS or ending not in FIGURE_FORMATS:
+def _find_chart(study: Study, name: str, query: Mapping[str, str]) -> Chart:
+    """`query` says what a comparison compares."""
+    first, second, analysis = query.get("first", ""), query.get("second", ""), load_results(study).analysis
+    if name == "referents":
+        return comparing.chart_referents(results.compare_referents(study, first, second), first, second)
+    if name == "groups":
+        found = results.compare_groups(study, query.get("question", ""), first, second)
+        return comparing.chart_groups(found, analysis.names, first, second)
+    if name == "reliability":
+        return codings.chart_reliability(codings.measure_coders(load_results(study).items))
+    return CHARTS[name](analysis)
+
+
+def send_figure(study: Study, name: str, ending: str, query: Mapping[str, str]) -> HttpResponse:
+    if name not in (*CHARTS, *COMPARISONS) or ending not in FIGURE_FORMATS:
         raise Http404
-    chart = CHARTS[name](load_results(study).analysis)
+    chart = _find_chart(study, name, query)
     if not chart.rows:
         raise InputError(f"“{chart.title}” has nothing to show for this study.")
     return send_bytes(_draw(chart, ending), f"{study.name} {name}.{ending}")
 
 
-def send_table(study: Study, name: str, ending: str) -> HttpResponse:
-    """The name "all" is a workbook with every table."""
-    analysis, filename = load_results(study).analysis, f"{study.name} {name}.{ending}"
-    allowed = [key for key in SHEETS if key != "proposals" or may_see_codings(study)]
+def send_table(study: Study, user: Any, name: str, ending: str, query: Mapping[str, str]) -> HttpResponse:
+    """The name "all" is a workbook with every table that needs no `query`."""
+    filename = f"{study.name} {name}.{ending}"
     if (name, ending) == ("all", "xlsx"):
-        return send_bytes(write_xlsx({key: SHEETS[key](analysis).flatten() for key in allowed}), filename)
-    if name not in SHEETS or ending not in TABLE_FORMATS:
+        allowed = {key: found.flatten() for key in SHEETS if (found := results.tabulate(study, user, key))}
+        return send_bytes(write_xlsx(allowed), filename)
+    if name not in (*SHEETS, *COMPARISONS) or ending not in TABLE_FORMATS:
         raise Http404
-    if name not in allowed:
-        raise PermissionDenied("Annotators code blind, so they cannot download other coders' work.")
-    sheet = SHEETS[name](analysis)
+    if name in COMPARISONS:
+        chart = _find_chart(study, name, query)
+        sheet: Sheet | None = Sheet(chart.title, ("Of", *chart.series), [(of, *row) for of, row in chart.rows])
+    else:
+        sheet = results.tabulate(study, user, name)
+    if not sheet:
+        raise PermissionDenied("You are coding blind, so you cannot download other coders' work.")
     if ending == "tex":
         return send_bytes(sheet.to_latex().encode(), filename)
     return send_bytes(write_csv(*sheet.flatten()) if ending == "csv" else write_xlsx({name: sheet.flatten()}), filename)

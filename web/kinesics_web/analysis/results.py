@@ -1,17 +1,20 @@
 """A study's rows as the library's `Analysis`, and what is read from that."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 from kinesics_ml.elicitation import comparisons
 from kinesics_ml.elicitation import proposals as library
 from kinesics_ml.elicitation.analysis import Analysis
 from kinesics_ml.elicitation.comparisons import SMALLEST_GROUP, GroupComparison, ReferentComparison
 from kinesics_ml.elicitation.report import Methods, write_methods
+from kinesics_ml.elicitation.sheets import SHEETS, Sheet
 from kinesics_ml.errors import InputError
 from kinesics_web.analysis.models import Pin
 from kinesics_web.coding import codings
+from kinesics_web.coding.blindness import is_blind
 from kinesics_web.coding.codebooks import find_codebook
 from kinesics_web.coding.items import Item, Reading, list_proposals, read_study
 from kinesics_web.coding.models import Source
@@ -40,10 +43,15 @@ class Results:
 def load_results(study: Study) -> Results:
     """The last few are kept, since every page and download of a study starts from the same numbers."""
     pins = tuple(Pin.objects.filter(referent__study=study).values_list("referent__name", "gesture"))
-    results = _analyse(read_study(study), describe_referents(study), pins)
-    if not codings.may_see_codings(study):
-        return replace(results, analysis=results.analysis.without_wordings)
-    return results
+    return _analyse(read_study(study), describe_referents(study), pins)
+
+
+def tabulate(study: Study, user: Any, name: str) -> Sheet | None:
+    """One of the library's tables, as this member may see it. Two of them put texts beside their codes."""
+    analysis = load_results(study).analysis
+    if name in ("index", "proposals") and is_blind(study, user):
+        return SHEETS[name](analysis.without_wordings) if name == "index" else None
+    return SHEETS[name](analysis)
 
 
 @lru_cache(maxsize=3)

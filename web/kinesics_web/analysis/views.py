@@ -1,5 +1,6 @@
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import urlencode
 
 from django import forms
 from django.contrib import messages
@@ -8,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from kinesics_ml.elicitation.analysis import Analysis
-from kinesics_ml.elicitation.charts import CHARTS, IntervalChart
+from kinesics_ml.elicitation.charts import CHARTS
 from kinesics_ml.elicitation.gesture_set import Choice
 from kinesics_ml.elicitation.importing import ROLES
 from kinesics_ml.elicitation.patterns import Candidate, round_half_up
@@ -16,7 +17,7 @@ from kinesics_ml.elicitation.proposals import Gesture
 from kinesics_ml.elicitation.report import describe_complexity, describe_test, format_p, write_results
 from kinesics_ml.elicitation.sheets import SHEETS
 from kinesics_ml.errors import InputError
-from kinesics_web.analysis import downloads, gesture_sets, results
+from kinesics_web.analysis import comparing, downloads, gesture_sets, results
 from kinesics_web.coding.views import show
 from kinesics_web.datasets.models import Dataset
 from kinesics_web.projects import access
@@ -52,7 +53,7 @@ def show_gestures(request: HttpRequest, pk: int) -> HttpResponse:
         names = ("index", "areas", "complexity", "valence", "ratings")
         return {
             "charts": {name: CHARTS[name](analysis) for name in names},
-            "sheets": {name: SHEETS[name](analysis) for name in names},
+            "sheets": {name: results.tabulate(study, request.user, name) for name in names},
             "simple": describe_complexity(analysis),
             "tests": [describe_test(test) for test in analysis.valence.tests],
         }
@@ -74,16 +75,12 @@ def _compare_referents(request: HttpRequest, study: Study, names: list[str]) -> 
         found = results.compare_referents(study, first, second)
     except InputError as error:
         return context | {"referent_problem": str(error)}
-    rows = [
-        (first, found.rates.first),
-        (second, found.rates.second),
-        ("Difference", found.rates.difference),
-        ("Coagreement", found.coagreement),
-    ]
-    chart = IntervalChart(
-        "Two referents", "Agreement rate, with 95% intervals", ("AR",), [(name, [e]) for name, e in rows]
-    )
-    return context | {"referents": found, "referent_chart": chart, "p": "" if found.p is None else format_p(found.p)}
+    return context | {
+        "referents": found,
+        "referent_chart": comparing.chart_referents(found, first, second),
+        "referent_query": urlencode({"first": first, "second": second}),
+        "p": "" if found.p is None else format_p(found.p),
+    }
 
 
 def _compare_groups(request: HttpRequest, study: Study, names: list[str]) -> dict[str, Any]:
@@ -96,21 +93,10 @@ def _compare_groups(request: HttpRequest, study: Study, names: list[str]) -> dic
         found = results.compare_groups(study, question, one, other)
     except InputError as error:
         return context | {"group_problem": str(error)}
-    rows = [
-        (name, (d.first, d.second, d.difference))
-        for name, d in (
-            *((name, found.referents[name]) for name in names if name in found.referents),
-            ("All referents", found.overall),
-        )
-    ]
-    series = (
-        f"{one} ({found.sizes[0]} people)",
-        f"{other or 'Everybody else'} ({found.sizes[1]} people)",
-        "Difference",
-    )
     return context | {
         "group": found,
-        "group_chart": IntervalChart("Two groups", "Agreement rate, with 95% intervals", series, rows),
+        "group_chart": comparing.chart_groups(found, names, one, other),
+        "group_query": urlencode({"question": question, "first": one, "second": other}),
     }
 
 

@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from kinesics_ml.elicitation import proposals as library
-from kinesics_web.coding import codebooks, codings, queues
+from kinesics_web.coding import blindness, codebooks, codings, queues
 from kinesics_web.coding.items import STATES, read_study
 from kinesics_web.coding.models import BASES, Code, Combination, Frequency, Source
 from kinesics_web.projects import access
@@ -206,7 +206,7 @@ class Codings(StudyView):
         """What waits for you. Identical texts come as one task."""
         query = read(QueueQuerySerializer, request.query_params)
         if self.source == Source.SETTLED:
-            return Response(CodingQueueSerializer(queues.queue_disputes(self.study, **query)).data)
+            return Response(CodingQueueSerializer(queues.queue_disputes(self.study, request.user, **query)).data)
         return Response(CodingQueueSerializer(queues.queue_texts(self.study, request.user, **query)).data)
 
     @extend_schema(request=CodingSerializer, responses={204: None})
@@ -238,6 +238,14 @@ class WithdrawCodings(StudyView):
 class WithdrawSettlements(WithdrawCodings):
     write_role = Role.EDITOR
     source = Source.SETTLED
+
+
+class FinishCoding(StudyView):
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, study_id: int) -> Response:
+        """For an editor who codes: see everybody's codings from now on, and give no more second opinions."""
+        blindness.finish_coding(self.study, request.user)
+        return Response(status=204)
 
 
 class CodedProposalSerializer(serializers.Serializer):

@@ -1,20 +1,24 @@
 """Storing what coders decide, and showing it to those who may see it."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
-from itertools import islice
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
 from kinesics_ml.elicitation import proposals as library
+from kinesics_ml.elicitation.charts import IntervalChart
 from kinesics_ml.elicitation.reliability import Reliability, measure_reliability
 from kinesics_ml.errors import InputError
+from kinesics_web.coding import blindness
 from kinesics_web.coding.codebooks import Codes, changing, list_codings
 from kinesics_web.coding.items import Item, read_study
 from kinesics_web.coding.models import Coding, Source
 from kinesics_web.projects.models import Role
+from kinesics_web.shell.batches import in_batches
 from kinesics_web.studies.models import Proposal, Study
+
+RATED = {"signs": "Signs", "texts": "Signs, each text once", "frequency": "Once, held or repeated"}
 
 
 class Listed(NamedTuple):
@@ -27,21 +31,16 @@ class Listed(NamedTuple):
     final: library.Coding | None
 
 
-def may_see_codings(study: Study) -> bool:
-    """Whether this member may see codes beside the texts they were given to. Annotators are the blind coders."""
-    return study.role != Role.ANNOTATOR
-
-
 def search_proposals(study: Study, user: Any, search: str = "", state: str = "") -> tuple[list[Listed], Codes]:
     """An editor who codes too is shown another person's coding of a proposal only after coding it."""
-    reading, user_id, may_see = read_study(study), user.pk, may_see_codings(study)
+    reading, user_id, may_see = read_study(study), user.pk, study.role != Role.ANNOTATOR
     items, codes = reading.items, reading.codes
-    is_coder = any(item.find_vote(user_id) for item in items)
+    is_coder = blindness.is_blind(study, user)
     name = cache(lambda coding: f"{coding.sign} {codes.codebook.describe_coding(coding)}" if coding else "")
     wanted, found = search.casefold(), []
     for item in items:
         own = item.find_vote(user_id)
-        is_blind = not may_see or (is_coder and not own and any(vote.user_id for vote in item.votes))
+        is_blind = not may_see or (is_coder and blindness.awaits_opinion(item, user_id))
         shown = "coded" if is_blind and item.votes else item.state
         mine, final = own.coding if own else None, None if is_blind else item.final
         row = Listed(item.id, item.participant, item.referent, item.text, shown, mine, final)
@@ -54,9 +53,15 @@ def store_coding(
     study: Study, user: Any, proposals: Collection[int], coding: library.Coding, source: Source, suggested: bool = False
 ) -> None:
     """Replaces the user's earlier coding of these proposals, or the earlier settlement."""
+    if source == Source.PERSON and blindness.has_finished(study, user):
+        items = read_study(study).by_id
+        if any(blindness.awaits_opinion(items[pk], user.pk) for pk in proposals if pk in items):
+            raise InputError(
+                "You have seen the others' codings, so yours would be no second opinion. Settle it instead."
+            )
     with changing(study):
         gestures = Codes(study).write(coding.gestures)
-        for batch in _batch(proposals):
+        for batch in in_batches(sorted(set(proposals))):
             if Proposal.objects.filter(participant__study=study, pk__in=batch).count() < len(batch):
                 raise InputError("One of these proposals is not in this study, or has been erased.")
             _list_own(study, user, source).filter(proposal__in=batch).delete()
@@ -77,7 +82,7 @@ def store_coding(
 
 def withdraw_coding(study: Study, user: Any, proposals: Collection[int], source: Source) -> None:
     with changing(study):
-        for batch in _batch(proposals):
+        for batch in in_batches(sorted(set(proposals))):
             _list_own(study, user, source).filter(proposal__in=batch).delete()
 
 
@@ -109,11 +114,11 @@ def measure_coders(items: Sequence[Item]) -> dict[str, Reliability]:
     }
 
 
+def chart_reliability(measured: dict[str, Reliability]) -> IntervalChart:
+    rows = [(f"{RATED[name]} ({found.units:,})", (found.kappa, found.alpha)) for name, found in measured.items()]
+    return IntervalChart("Reliability", "With 95% intervals", ("Fleiss's κ", "Krippendorff's α"), rows)
+
+
 def _list_own(study: Study, user: Any, source: Source) -> QuerySet[Coding]:
     rows = list_codings(study).filter(source=source)
     return rows if source == Source.SETTLED else rows.filter(user=user)
-
-
-def _batch(ids: Collection[int]) -> Iterator[list[int]]:
-    rest = iter(sorted(set(ids)))
-    return iter(lambda: list(islice(rest, 500)), [])

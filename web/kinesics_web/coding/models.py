@@ -37,6 +37,18 @@ class Code(InProject):
         return f"{self.code} {self.name}".strip()
 
 
+class FinishedCoder(InProject):
+    """Someone who coded, and then chose to see everybody's codings. They give no more second opinions."""
+
+    project_path = "study__project"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="finished_coders")
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "user"], name="finished_once")]
+
+
 class Source(models.TextChoices):
     PERSON = "person"
     IMPORTED = "imported"

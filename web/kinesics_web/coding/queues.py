@@ -13,6 +13,7 @@ from kinesics_ml.elicitation.proposals import Coding
 from kinesics_ml.elicitation.suggestions import Suggester
 from kinesics_ml.elicitation.wording import read_wording
 from kinesics_ml.errors import InputError
+from kinesics_web.coding import blindness
 from kinesics_web.coding.items import Item, Reading, read_study
 from kinesics_web.coding.models import Source
 from kinesics_web.studies.models import Clip, Study
@@ -57,6 +58,8 @@ def queue_texts(study: Study, user: Any, skip: int = 0, limit: int = 1, proposal
     stretch of them is a fair sample for reliability. `proposal` asks for that one alone, to code it again."""
     reading, user_id = read_study(study), user.pk
     codable = [item for item in reading.items if item.text or item.clip]
+    if blindness.has_finished(study, user):
+        codable = [item for item in codable if not blindness.awaits_opinion(item, user_id)]
     uncoded = [item.key for item in codable if not item.votes]
     groups = _group((item for item in codable if not item.find_vote(user_id)), attrgetter("key"))
     order = sorted(dict.fromkeys(uncoded), key=lambda key: -len(groups[key]))
@@ -77,9 +80,13 @@ def queue_texts(study: Study, user: Any, skip: int = 0, limit: int = 1, proposal
     return Queue(len(codable), len(codable) - left, len(groups), tasks)
 
 
-def queue_disputes(study: Study, skip: int = 0, limit: int = 1, proposal: int | None = None) -> Queue:
+def queue_disputes(study: Study, user: Any, skip: int = 0, limit: int = 1, proposal: int | None = None) -> Queue:
     reading = read_study(study)
     items, codes = reading.items, reading.codes
+    if blindness.is_blind(study, user):
+        items = [item for item in items if not blindness.awaits_opinion(item, user.pk)]
+        if proposal and blindness.awaits_opinion(_find(reading, proposal), user.pk):
+            raise InputError("You are coding blind. Code this proposal first, or say that you have finished coding.")
     disputed = (item for item in items if item.state == "disputed")
     groups = list(
         _group(disputed, lambda item: (item.key, frozenset((v.coder, v.coding) for v in item.votes))).values()

@@ -1,4 +1,5 @@
 from collections import Counter
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -8,11 +9,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from kinesics_ml.elicitation.charts import IntervalChart
 from kinesics_ml.elicitation.codebook import COLUMNS, list_lookalikes
 from kinesics_ml.errors import InputError
 from kinesics_ml.tables import write_csv
-from kinesics_web.coding import codebooks, codings
+from kinesics_web.coding import blindness, codebooks, codings
 from kinesics_web.coding.items import STATES, read_study
 from kinesics_web.coding.models import BASES, Code, Source
 from kinesics_web.projects import access
@@ -20,8 +20,6 @@ from kinesics_web.projects.models import Role
 from kinesics_web.shell.files import send_bytes
 from kinesics_web.shell.forms import errors_on
 from kinesics_web.studies.models import Study
-
-RATED = {"signs": "Signs", "texts": "Signs, each text once", "frequency": "Once, held or repeated"}
 
 
 class CodeForm(forms.ModelForm):
@@ -37,7 +35,8 @@ class CodeForm(forms.ModelForm):
 
 
 def show(request: HttpRequest, study: Study, template: str, **context: Any) -> HttpResponse:
-    return render(request, template, {"study": study, "project": study.project, **context})
+    is_blind = partial(blindness.is_blind, study, request.user)  # asked only by the pages that depend on it
+    return render(request, template, {"study": study, "project": study.project, "is_blind": is_blind, **context})
 
 
 def code_proposals(request: HttpRequest, pk: int) -> HttpResponse:
@@ -53,6 +52,13 @@ def settle_disputes(request: HttpRequest, pk: int) -> HttpResponse:
     return _show_desk(request, access.fetch(request.user, Study, pk, Role.EDITOR), "settlements")
 
 
+@require_POST
+def finish_coding(request: HttpRequest, pk: int) -> HttpResponse:
+    blindness.finish_coding(access.fetch(request.user, Study, pk, Role.EDITOR), request.user)
+    messages.success(request, "You now see everybody's codings. You can still code what nobody else has.")
+    return redirect("coding:proposals", pk)
+
+
 def _show_desk(request: HttpRequest, study: Study, kind: str) -> HttpResponse:
     return show(request, study, "coding/desk.html", kind=kind, desk={"study": study.pk, "kind": kind})
 
@@ -66,8 +72,9 @@ def list_proposals(request: HttpRequest, pk: int) -> HttpResponse:
     rows = [
         (row, STATES[row.state], row.mine and describe(row.mine), row.final and describe(row.final)) for row in page
     ]
+    context = {"page": page, "rows": rows, "states": STATES, "search": search, "state": state}
     return show(
-        request, study, "coding/proposals.html", page=page, rows=rows, states=STATES, search=search, state=state
+        request, study, "coding/proposals.html", finished=blindness.has_finished(study, request.user), **context
     )
 
 
@@ -172,13 +179,12 @@ def show_reliability(request: HttpRequest, pk: int) -> HttpResponse:
     votes = [vote for item in items for vote in item.votes]
     suggested = Counter(vote.coder for vote in votes if vote.suggested)
     coders = Counter((vote.coder, vote.source) for vote in votes)
-    rows = [(f"{RATED[name]} ({found.units:,})", (found.kappa, found.alpha)) for name, found in measured.items()]
     return show(
         request,
         study,
         "coding/reliability.html",
         signs=measured["signs"],
-        chart=IntervalChart("Reliability", "With 95% intervals", ("Fleiss's κ", "Krippendorff's α"), rows),
+        chart=codings.chart_reliability(measured),
         coders=[(name, source == Source.MODEL, n, suggested[name] / n) for (name, source), n in coders.most_common()],
         states=Counter(item.state for item in items),
     )
