@@ -52,10 +52,11 @@ def _keep_house() -> None:
     from kinesics_web.backups.upgrades import delete_old_copies
     from kinesics_web.jobs.queue import sweep
     from kinesics_web.live.ledger import forget_old_detections
+    from kinesics_web.projects.erasures import finish_erasures
     from kinesics_web.projects.trash import empty_old_trash
 
     chores = {sweep: settings.JOB_SILENCE_SECONDS / 6, empty_old_trash: 3600, delete_old_copies: 3600}
-    chores[forget_old_detections] = 3600
+    chores |= {forget_old_detections: 3600, finish_erasures: 10}
     due = dict.fromkeys(chores, 0.0)
     while True:
         time.sleep(1)
