@@ -1,5 +1,6 @@
 """Django settings. With no environment variables set, this is the embedded mode (see docs/running.md)."""
 
+import re
 import warnings
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from urllib.parse import urlsplit
 
 import environ
 
+from kinesics_ml.errors import InputError
 from kinesics_web.home import prepare_home, read_secret_key
 
 env = environ.Env()
@@ -14,8 +16,12 @@ HOME = prepare_home()
 SECRET_KEY = env.str("KINESICS_SECRET_KEY", "") or read_secret_key(HOME)
 DEBUG = False
 
-PUBLIC_URL = env.str("KINESICS_PUBLIC_URL", "").rstrip("/")
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("KINESICS_ALLOWED_HOSTS", default=[])]
+PUBLIC_URL = env.str("KINESICS_PUBLIC_URL", "").strip().rstrip("/").lower()
+if PUBLIC_URL and not re.fullmatch(r"https?://[^/\s?#]+", PUBLIC_URL):
+    raise InputError(
+        f"KINESICS_PUBLIC_URL is “{PUBLIC_URL}”. Write it like https://gestures.example.org, with no path."
+    )
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *map(str.strip, env.list("KINESICS_ALLOWED_HOSTS", default=[]))]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]

@@ -14,6 +14,7 @@ from kinesics_web.streaming.lines import open_standard_input, read_line
         "1.5, -2, 3,",
         "1.5 -2  3",
         "1,5;-2;3",
+        "1,5 -2 3,0",
         "1,5\t-2\t3",
         "1.5, -2, 3;",
         '"1.5","-2","3"',
@@ -47,6 +48,12 @@ def test_a_header_names_the_channels_and_a_column_of_times_gives_the_rate(piped)
     source, (batch,) = piped("Starting\r\nTime,a,b\r\n1000,1,2\r\n1020,3,4\r\n\r\n1040,5,6", time_unit="ms")
     assert (batch.times, batch.values) == (pytest.approx([1, 1.02, 1.04]), [[1, 2], [3, 4], [5, 6]])
     assert (source.channels, source.rate, source.clock) == (["a", "b"], 50, "device")
+
+
+@pytest.mark.parametrize("name", ["time_ms", "Timestamp (ms)", "t[ms]"])
+def test_a_column_of_times_may_name_its_unit(piped, name):
+    source, _ = piped(f"{name},a\n1000,1\n1020,3\n1040,5\n")
+    assert (source.channels, source.rate) == (["a"], 50)
 
 
 def test_a_damaged_line_counts_as_a_lost_sample_and_keeps_its_place_in_time(piped):

@@ -56,7 +56,7 @@ def upload(
         "decimal_mark": decimal_mark,
     }
     reading |= {"layout": layout, "stream": stream, "tiers": tier}
-    options = {"participant": participant, "split": split, "complete": complete, "reading": reading}
+    options = {"participant": participant, "split": split.lower(), "complete": complete, "reading": reading}
     client = httpx.Client(base_url=site, headers={b"Authorization": f"Bearer {token.strip()}".encode()}, timeout=600)
     with client, Progress(console=Console(stderr=True), transient=True) as progress:
         if kind == "projects":

@@ -1,7 +1,9 @@
+import re
 from typing import Any
 
 from django import forms
 
+from kinesics_ml.errors import InputError
 from kinesics_ml.recordings.layouts import TITLES
 from kinesics_ml.recordings.readers.reading import Reading
 from kinesics_web.annotation.progress import Progress
@@ -169,10 +171,15 @@ class ReadingForm(forms.Form):
         if given.get("time_column") == NO_TIMES:
             given["time_column"] = ""
         if "bones" in given:
-            given["bones"] = [
-                [joint.strip() for joint in line.split(",")] for line in given["bones"].splitlines() if line.strip()
-            ]
+            given["bones"] = [_read_bone(line) for line in given["bones"].splitlines() if line.strip()]
         return Reading.parse(given)
+
+
+def _read_bone(line: str) -> list[str]:
+    joints = [joint.strip() for joint in re.split(r"[,;\t]|-?>", line) if joint.strip()]
+    if len(joints) != 2:
+        raise InputError(f"“{line[:60]}” is not a bone. Write “parent, child” on each line.")
+    return joints
 
 
 def _automatic(found: str | None) -> tuple[str, str]:

@@ -19,8 +19,9 @@ LISTEN_LINES = 5000
 LONGEST_LINE = 1 << 16
 READ_PAUSE = 0.02
 SILENT_SECONDS = 10
-TIME_NAMES = {"time", "timestamp", "t"}
 UNITS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+_TIME_NAME = re.compile(r"(?:t|time|timestamp)(?:[\s_(\[]*(ms|us|ns)|[\s_(\[]+(s))?[)\]]?", re.I)
+_DECIMAL_COMMAS = re.compile(r"-?\d+(,\d+)?( +-?\d+(,\d+)?)+")
 
 
 class Line(NamedTuple):
@@ -32,7 +33,7 @@ class Line(NamedTuple):
 def read_line(text: str, arrived: float = 0.0) -> Line:
     """Values may be parted by commas, semicolons, tabs or spaces. Beside the last three, a comma is a decimal one."""
     text = text.strip("\ufeff\r\n ,;\t")
-    separator = next((mark for mark in ";\t," if mark in text), None)
+    separator = next((mark for mark in ";\t," if mark in text and not _DECIMAL_COMMAS.fullmatch(text)), None)
     fields = [field.strip(' ",') for field in (text.split(separator) if separator else re.split(r"(?<![:=]) +", text))]
     pairs = [re.split("[:=]", field, maxsplit=1) for field in fields]
     try:
@@ -92,9 +93,10 @@ def _understand(chunks: Iterable[bytes], rate: float | None, time_unit: str, *, 
     width = widths.most_common(1)[0][0]
     start = next(at for at, line in enumerate(heard) if len(line.values) == width)
     names = next((line.names for line in heard[start::-1] if len(set(line.names)) == len(line.names) == width), [])
-    column = next((at for at, name in enumerate(names) if name.lower() in TIME_NAMES), None)
+    clocks = ((at, match) for at, name in enumerate(names) if (match := _TIME_NAME.fullmatch(name)))
+    column, clock = next(clocks, (None, None))
     samples = [line for line in heard if len(line.values) == width]
-    unit = UNITS[time_unit]
+    unit = UNITS[clock[clock.lastindex].lower() if clock and clock.lastindex else time_unit]
     pace = rate or _measure_rate(samples, column, unit)
 
     def batches() -> Iterator[Batch]:

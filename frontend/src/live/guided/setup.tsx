@@ -59,7 +59,7 @@ export function Setup({ device, onStart }: { device: Device; onStart(plan: Plan)
   const [target, setTarget] = useState({ dataset: 0, name: `Gestures of ${device.name}`.slice(0, 200) });
 
   const calibrates = amount === "calibration";
-  const written = typed.split(",").map((name) => name.trim().slice(0, 200));
+  const written = typed.split(/[,;\t\n]/).map((name) => name.trim().slice(0, 200));
   const names = calibrates ? device.labels.map(({ name }) => name) : [...new Set(written)].filter(Boolean);
   const query = new URLSearchParams(names.map((name) => ["name", name]));
   const path = `/api/projects/${device.project}/devices/gesture-sets/`;

@@ -10,7 +10,8 @@ const serial = () => (navigator as { serial?: { requestPort(): Promise<Port> } }
 const LISTEN_LINES = 12; // to learn how many values a line has
 const SILENCE_MS = 8000;
 const LONGEST_LINE = 1 << 16;
-const TIME_NAMES = ["time", "timestamp", "t"];
+const TIME_NAME = /^(t|time|timestamp)([\s_([]*(ms|us|ns)|[\s_([]+s)?[)\]]?$/i;
+const DECIMAL_COMMAS = /^-?\d+(,\d+)?( +-?\d+(,\d+)?)+$/;
 
 export function whyNoSerial(): string {
   return serial() ? "" : unlessSecure() || "This browser has no Web Serial. Use Chrome or Edge, or the command below.";
@@ -24,7 +25,7 @@ interface Line {
 /** As `kinesics stream --serial` reads it. */
 function readLine(line: string): Line {
   const text = line.replace(/^[\s,;]+|[\s,;]+$/g, "");
-  const separator = [";", "\t", ","].find((mark) => text.includes(mark)) ?? /(?<![:=]) +/;
+  const separator = [";", "\t", ","].find((mark) => text.includes(mark) && !DECIMAL_COMMAS.test(text)) ?? /(?<![:=]) +/;
   const fields = text.split(separator).map((field) => field.replace(/^[ ",]+|[ ",]+$/g, ""));
   const pairs = fields.map((field) => field.split(/[:=]/, 2));
   const numbers = pairs.map((pair) => (pair.at(-1) ?? "").trim().replace(",", "."));
@@ -73,7 +74,7 @@ class LineReader {
     if (names.length && names.length !== this.width) {
       throw new SensorError(`You gave ${names.length} names, and each line has ${this.width} values.`);
     }
-    this.timeColumn = names.findIndex((name) => TIME_NAMES.includes(name.toLowerCase()));
+    this.timeColumn = names.findIndex((name) => TIME_NAME.test(name));
     const channels = names.filter((_, column) => column !== this.timeColumn);
     const { layout, rate } = this.options;
     const count = this.width - Number(this.timeColumn >= 0);
