@@ -1,6 +1,7 @@
 """JSON as people save it: one document, or one on each line."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ from kinesics_ml.errors import InputError
 from kinesics_ml.tables import open_text
 
 MAX_DOCUMENT_BYTES = 500_000_000  # parsed, it takes several times as much memory
+_NOT_SPACE = re.compile(r"\S")
 
 
 def read_document(path: Path) -> Any:
@@ -19,8 +21,8 @@ def read_document(path: Path) -> Any:
     decoder = json.JSONDecoder()
     documents, at = [], 0
     try:
-        while (at := json.decoder.WHITESPACE.match(text, at).end()) < len(text):  # type: ignore[attr-defined]
-            document, at = decoder.raw_decode(text, at)
+        while start := _NOT_SPACE.search(text, at):
+            document, at = decoder.raw_decode(text, start.start())
             documents.append(document)
     except json.JSONDecodeError as error:
         raise InputError(f"{path.name}, line {error.lineno}: this is not valid JSON ({error.msg}).") from None

@@ -1,13 +1,15 @@
 """Jobs that run a trained model over recordings. They need no torch."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from django.core.files.base import ContentFile
 
 from kinesics_ml.errors import InputError
 from kinesics_ml.labels.coverage import share_covered
-from kinesics_ml.labels.event import Event, to_seconds
+from kinesics_ml.labels.event import Event
+from kinesics_ml.labels.formats.tabular import HEADER, label_rows
 from kinesics_ml.tables import write_csv
 from kinesics_web.annotation.labels import settled_labels
 from kinesics_web.annotation.suggestions import store_suggestions
@@ -117,13 +119,11 @@ def _store_pseudo_labels(run: Run, trained: TrainedModel, dataset: Dataset, foun
     labels, rows = settled_labels(dataset.recordings.all()), []
     for recording, events in found.items():
         reviewed = labels[recording.pk].for_training().coverage if recording.pk in labels else None
-        for event in events:
-            if reviewed is not None and share_covered((event.start_us, event.end_us), reviewed) < 0.5:
-                times = [us and to_seconds(us) for us in (event.start_us, event.end_us, event.nucleus_us)]
-                rows.append([recording.name, event.label, *times, event.confidence, "pseudo", trained.name])
-    header = ["recording", "label", "start", "end", "nucleus", "confidence", "origin", "author"]
+        if reviewed is not None:
+            unseen = (event for event in events if share_covered((event.start_us, event.end_us), reviewed) < 0.5)
+            rows += label_rows(recording.name, (replace(e, origin="pseudo", author=trained.name) for e in unseen))
     old = trained.pseudo_labels.name
-    trained.pseudo_labels.save("labels.csv", ContentFile(write_csv(header, rows)), save=False)
+    trained.pseudo_labels.save("labels.csv", ContentFile(write_csv(HEADER, rows)), save=False)
     with run.saving():
         trained.save(update_fields=["pseudo_labels"])
     if old:

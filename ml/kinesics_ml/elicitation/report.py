@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from kinesics_ml.counting import count
 from kinesics_ml.elicitation.analysis import Analysis
 from kinesics_ml.elicitation.patterns import MIN_FOR_REFERENT, MIN_TOTAL, TTest
 from kinesics_ml.elicitation.reliability import Reliability
@@ -103,10 +104,6 @@ def describe_test(test: TTest) -> str:
 
 def format_p(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _join(sentences: Sequence[object]) -> str:

@@ -20,7 +20,7 @@ from kinesics_ml.tables import Row, Table, read_table
 
 Coverage = tuple[tuple[int, int], ...] | None
 
-MAX_NAME_LENGTH = 190
+MAX_NAME_LENGTH = 190  # leaves room for " (2)"
 VIDEO_SUFFIXES = (".mp4", ".m4v", ".webm", ".mov", ".ogv")
 _OTHER_FILES = re.compile(
     r"(readme|licen[sc]e|copying)\b.*|skeletons?_image\.txt|general_informations?\.txt"

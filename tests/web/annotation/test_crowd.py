@@ -114,7 +114,7 @@ def test_a_person_sees_only_what_they_are_assigned(campaign, recording, labels):
 def test_a_return_through_the_link_goes_on_where_it_was(campaign, api):
     first = Worker(campaign, "w1")
     api.patch(f"/api/campaigns/{campaign['id']}/", {"is_open": False})
-    assert Worker(campaign, "w1").sheet == first.sheet
+    assert Worker(campaign, "w1").sheet == Worker(campaign, "W1").sheet == first.sheet
     assert "no more people" in Worker(campaign, "w2").page.text
     assert CrowdAnnotator.objects.count() == 1
 

@@ -101,12 +101,15 @@ def test_undoing_a_deletion_gives_the_event_its_author_back(first, second, label
     assert first.items()[0]["value"] == item["value"]
 
 
-def test_the_history_restores_what_an_import_replaced(first, api, dataset, recording, labels):
+def test_the_history_restores_what_an_edit_replaced(first, api, labels):
     first.save({"kind": "event", "value": {"label": labels["wave"], "start": 1, "end": 2, "comment": "é"}})
     first.save({"kind": "order", "value": {"labels": [labels["wave"]] * 3}})
     first.complete(0, 5)
     before = [(item["kind"], item["value"]) for item in first.state()["items"]]
-    store_labels(dataset, {recording: Labels((event("pinch", 7, 8),))}, "owner", replace=True)
+    first.save(
+        *map(deleted, first.state()["items"]),
+        {"kind": "event", "value": {"label": labels["pinch"], "start": 7, "end": 8}},
+    )
     first.save(deleted(first.items()[0]))
 
     path = f"/api/sheets/{first.id}/edits/"

@@ -108,13 +108,15 @@ def test_labels_are_complete_only_when_the_user_says_so(upload, dataset):
     assert found == {"a": ("train", ()), "b": ("train", None), "c": ("unlabelled", ())}
 
 
-def test_labels_can_follow_later_and_a_repeat_does_not_undo_corrections(upload, dataset):
+def test_labels_can_follow_later_and_a_repeat_does_not_undo_corrections(upload, dataset, api):
     upload({"a.csv": logger_csv(), "b.csv": logger_csv(seed=1)})
     labels = {"all.csv": "recording,label,start,end\nB.csv,nod,0.2,0.5\nmissing,nod,0,1\n"}
     assert "no recording “missing”" in upload(labels)["all.csv"].problems[0]
     assert spans(entries(dataset)["b"]) == [("nod", 0.2, 0.5)]
-    moved = Labels((Event("nod", 250_000, 500_000),))
-    store_labels(dataset, {dataset.recordings.get(name="b"): moved}, "someone", replace=True)
+    sheet = api.get(f"/api/recordings/{dataset.recordings.get(name='b').pk}/sheet/").json()
+    [item] = sheet["items"]
+    moved = item | {"base": item["version"], "value": item["value"] | {"start": 0.25}}
+    api.post(f"/api/sheets/{sheet['id']}/edits/", {"changes": [moved]})
     assert upload(labels)["all.csv"].state == "duplicate"
     assert spans(entries(dataset)["b"]) == [("nod", 0.25, 0.5)]
 

@@ -1,7 +1,7 @@
 import pytest
 
 from kinesics_ml.errors import InputError
-from kinesics_web.studies.parsing import parse
+from kinesics_web.shell.parsing import parse
 from kinesics_web.studies.recruiting import Arrival, Exit, Recruiting
 
 SONA = "https://school.sona-systems.com/webstudy_credit.aspx?experiment_id=7&credit_token=abc&survey_code="

@@ -18,7 +18,7 @@ from kinesics_web.annotation.values import NewEdit, RowId, SavedEdit, Shape, Sha
 from kinesics_web.datasets.models import Dataset, Label, Recording
 from kinesics_web.projects import access
 from kinesics_web.projects.models import Role
-from kinesics_web.studies.parsing import parse
+from kinesics_web.shell.parsing import parse
 
 
 class EditConflict(Shape):

@@ -13,7 +13,7 @@ from kinesics_web.projects import trash
 from kinesics_web.projects.models import Role
 from kinesics_web.projects.viewsets import ChildViewSet, MemberViewSet
 from kinesics_web.shell.links import public_link
-from kinesics_web.studies.parsing import parse
+from kinesics_web.shell.parsing import parse
 from kinesics_web.studies.recruiting import Recruiting
 
 ID: dict[str, Any] = {"min_value": 1, "max_value": 2**63 - 1}

@@ -15,12 +15,12 @@ from django.utils import timezone
 
 from kinesics_ml.errors import InputError
 from kinesics_ml.labels.consensus import Agreement, compare
-from kinesics_web.annotation.items import in_batches
 from kinesics_web.annotation.labels import read_labels, settled_labels
 from kinesics_web.annotation.models import Campaign, CrowdAnnotator, Purpose, Sheet, Stage
 from kinesics_web.annotation.sheets import TRUSTED
 from kinesics_web.datasets.models import Dataset, Recording
 from kinesics_web.projects.access import outside_trash
+from kinesics_web.shell.batches import in_batches
 from kinesics_web.studies.recruiting import Arrival, Exit, Recruiting
 
 COOKIE = "kinesics_annotator"
@@ -73,12 +73,17 @@ def find_person(slug: str, cookies: Mapping[str, str]) -> CrowdAnnotator | None:
     return outside_trash(CrowdAnnotator).select_related("campaign").filter(campaign__slug=slug, uid=uid).first()
 
 
+def find_worker(campaign: Campaign, arrival: Arrival | None) -> CrowdAnnotator | None:
+    """People who type their id change its case, and must not come to agree with themselves."""
+    return campaign.people.filter(worker_id__iexact=arrival.worker_id).first() if arrival else None
+
+
 def fetch_task(slug: str, cookies: Mapping[str, str], pk: int) -> Sheet:
     """The one rule of access for a crowd: your own sheets, until you have finished."""
     person = find_person(slug, cookies)
     if not person or person.finished_at:
         raise Http404
-    return get_object_or_404(person.sheets.select_related("recording"), pk=pk)
+    return get_object_or_404(person.sheets.select_related("recording"), pk=pk, recording__dataset__deleted_at=None)
 
 
 def note_activity(sheet: Sheet) -> None:
@@ -94,7 +99,7 @@ def has_room(campaign: Campaign) -> bool:
 def admit(campaign: Campaign, arrival: Arrival | None) -> CrowdAnnotator:
     """Someone who returns with the same id goes on where they were."""
     Campaign.objects.select_for_update().get(pk=campaign.pk)
-    if arrival and (known := campaign.people.filter(worker_id=arrival.worker_id).first()):
+    if known := find_worker(campaign, arrival):
         return known
     if not has_room(campaign):
         raise InputError("This task takes no more people.")

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from django.db.models import Count, F, Model, QuerySet, Sum
 
@@ -10,6 +10,7 @@ from kinesics_ml.labels.coverage import merge_spans
 from kinesics_ml.labels.event import to_microseconds, to_seconds
 from kinesics_web.annotation.models import Event, Sheet, Step, Stretch, Suggestion
 from kinesics_web.annotation.values import ORDER, Kind, Value
+from kinesics_web.shell.batches import BATCH, in_batches
 
 KINDS: tuple[Kind, ...] = ("event", "suggestion", "stretch", "order")
 TABLES: dict[Kind, type[Event | Suggestion | Stretch]] = {"event": Event, "suggestion": Suggestion, "stretch": Stretch}
@@ -21,9 +22,6 @@ FIELDS: dict[Kind, tuple[str, ...]] = {
 }
 TIMES = ("start", "end", "nucleus")
 COLUMNS = {name: f"{name}_us" for name in TIMES} | {"label": "label_id"}
-BATCH = 5000  # SQLite takes 32,766 parameters
-
-Thing = TypeVar("Thing")
 
 
 class Item(NamedTuple):
@@ -39,11 +37,6 @@ class Change(NamedTuple):
 
 
 Items = dict[tuple[Kind, str], Item]
-
-
-def in_batches(things: Iterable[Thing]) -> Iterator[list[Thing]]:
-    listed = list(things)
-    return (listed[at : at + BATCH] for at in range(0, len(listed), BATCH))
 
 
 def tidy(value: Value) -> Value:

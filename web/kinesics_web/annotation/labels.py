@@ -11,11 +11,12 @@ from kinesics_ml.labels.coverage import Span, merge_spans, share_covered
 from kinesics_ml.labels.event import Event, to_microseconds, to_seconds
 from kinesics_ml.names import unify_names
 from kinesics_web.annotation.edits import record_many
-from kinesics_web.annotation.items import KINDS, Change, Items, in_batches, read_items, span_of, tidy, values_of
+from kinesics_web.annotation.items import KINDS, Change, Items, read_items, span_of, tidy, values_of
 from kinesics_web.annotation.models import Purpose, Sheet
 from kinesics_web.annotation.sheets import lock_shared_sheets, withheld_from
 from kinesics_web.annotation.values import ORDER, Kind, Value, new_key
 from kinesics_web.datasets.models import Dataset, Label, Recording
+from kinesics_web.shell.batches import in_batches
 
 
 @dataclass(frozen=True)
@@ -96,29 +97,19 @@ def ensure_labels(dataset: Dataset, names: Iterable[str]) -> dict[str, int]:
 
 
 @transaction.atomic
-def store_labels(
-    dataset: Dataset,
-    labels: Mapping[Recording, Labels],
-    author: str,
-    *,
-    replace: bool = False,
-    action: str = "Imported",
-) -> int:
-    """Add the labels to the shared sheets, and return the number of new events. An event already there is skipped.
-
-    With `replace`, the other events, order and stretches go, and the history can bring them back.
-    """
+def store_labels(dataset: Dataset, labels: Mapping[Recording, Labels], author: str, *, action: str = "Imported") -> int:
+    """Add the labels to the shared sheets, and return the number of new events. An event already there is skipped."""
     names = [name for given in labels.values() for name in (*given.order, *(event.label for event in given.events))]
     ids, added = _match_labels(dataset, names), 0
-    for batch in in_batches(recording for recording, given in labels.items() if replace or given != Labels()):
+    for batch in in_batches(recording for recording, given in labels.items() if given != Labels()):
         sheets = lock_shared_sheets(batch)
         held = read_items([sheet.pk for sheet in sheets.values() if sheet.revision], ["event", "stretch", "order"])
         changes = {}
         for recording in batch:
             sheet = sheets[recording.pk]
-            if listed := _plan_import(held[sheet.pk], labels[recording], ids, recording.duration_us, replace):
+            if listed := _plan_import(held[sheet.pk], labels[recording], ids, recording.duration_us):
                 changes[sheet] = listed
-                added += sum(change.kind == "event" and not change.before for change in listed)
+                added += sum(change.kind == "event" for change in listed)
         record_many(changes, author, action)
     return added
 
@@ -139,7 +130,7 @@ def _match_labels(dataset: Dataset, names: Sequence[str]) -> dict[str, int]:
     return {name: ids[spelling] for name, spelling in spelt.items()}
 
 
-def _plan_import(held: Items, given: Labels, ids: Mapping[str, int], duration_us: int, replace: bool) -> list[Change]:
+def _plan_import(held: Items, given: Labels, ids: Mapping[str, int], duration_us: int) -> list[Change]:
     coverage = ((0, duration_us),) if given.coverage is None else merge_spans(given.coverage)
     wanted: dict[Any, list[Value]] = {
         "event": [
@@ -158,14 +149,10 @@ def _plan_import(held: Items, given: Labels, ids: Mapping[str, int], duration_us
 
     changes = []
     for kind, values in wanted.items():
-        old = values_of(held, kind)
-        there, kept = set(map(place, old.values())), set(map(place, values))
+        there = set(map(place, values_of(held, kind).values()))
         changes += [Change(kind, new_key(), None, value) for value in values if place(value) not in there]
-        changes += [
-            Change(kind, key, value, None) for key, value in old.items() if replace and place(value) not in kept
-        ]
     before = values_of(held, "order").get(ORDER)
     after = {"labels": [ids[name] for name in given.order]} if given.order else None
-    if before != after and (after or replace):
+    if after and after != before:
         changes.append(Change("order", ORDER, before, after))
     return changes

@@ -1,8 +1,5 @@
 """What a crowd annotator sees. A signed cookie, set for one campaign's address, says who they are."""
 
-from typing import Any
-
-from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
@@ -16,9 +13,10 @@ from kinesics_web.annotation.models import Campaign, Purpose, Sheet, Stage
 from kinesics_web.annotation.workspace import describe_workspace
 from kinesics_web.datasets import signal_views, videos
 from kinesics_web.datasets.models import Recording
+from kinesics_web.shell.links import remember_ticket
 from kinesics_web.studies.recruiting import Recruiting
 
-COOKIE_SECONDS = 30 * 86_400
+COOKIE_DAYS = 30
 SENDERS = {"signal": signal_views.send_signal, "frames": signal_views.send_frames, "video": videos.send_video}
 
 
@@ -30,7 +28,7 @@ def show_campaign(request: HttpRequest, slug: str) -> HttpResponse:
     recruiting = Recruiting(**campaign.recruiting)
     arrival = recruiting.read_arrival(request.GET.dict() | request.POST.dict())
     person = crowd.find_person(slug, request.COOKIES)
-    if person and (not arrival or arrival.worker_id == person.worker_id):
+    if person and (not arrival or arrival.worker_id.lower() == person.worker_id.lower()):
         if sheet := crowd.advance(person):
             return redirect("annotation:task", slug, sheet.pk)
         return render(request, "annotation/crowd_end.html", {"campaign": campaign, "exit": crowd.leave(person)})
@@ -43,7 +41,7 @@ def show_campaign(request: HttpRequest, slug: str) -> HttpResponse:
             return _sign_in(campaign, crowd.make_ticket(crowd.admit(campaign, arrival)))
         except InputError as error:
             problem = str(error)
-    is_back = bool(arrival and campaign.people.filter(worker_id=arrival.worker_id).exists())
+    is_back = crowd.find_worker(campaign, arrival) is not None
     context = {
         "campaign": campaign,
         "labels": campaign.dataset.labels.all(),
@@ -58,8 +56,7 @@ def show_campaign(request: HttpRequest, slug: str) -> HttpResponse:
 
 def _sign_in(campaign: Campaign, ticket: str) -> HttpResponse:
     response = redirect(campaign.public_path)
-    options: dict[str, Any] = {"secure": settings.SESSION_COOKIE_SECURE, "httponly": True}
-    response.set_cookie(crowd.COOKIE, ticket, COOKIE_SECONDS, path=campaign.public_path, samesite="Lax", **options)
+    remember_ticket(response, crowd.COOKIE, ticket, campaign.public_path, COOKIE_DAYS)
     return response
 
 

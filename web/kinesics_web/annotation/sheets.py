@@ -12,11 +12,11 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 
-from kinesics_web.annotation.items import in_batches
 from kinesics_web.annotation.models import Purpose, Sheet, Stage
 from kinesics_web.datasets.models import Recording
 from kinesics_web.projects import access
 from kinesics_web.projects.models import Membership, Role
+from kinesics_web.shell.batches import in_batches
 
 EDITORS = [Role.EDITOR, Role.OWNER]
 TRUSTED = Q(crowd=None) | Q(crowd__verdict=True) | Q(crowd__verdict=None, crowd__passes=True)

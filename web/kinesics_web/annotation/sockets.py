@@ -14,8 +14,8 @@ from kinesics_ml.errors import InputError
 from kinesics_web.annotation import blind, crowd, edits, sheets
 from kinesics_web.annotation.models import Sheet
 from kinesics_web.annotation.values import NewEdit, Presence, new_key
+from kinesics_web.shell.parsing import parse
 from kinesics_web.shell.sockets import GuardedSocket
-from kinesics_web.studies.parsing import parse
 
 PULSE_SECONDS = 1
 PULSES_BETWEEN_PRESENCE = 5

@@ -10,12 +10,13 @@ from kinesics_ml.evaluation.review import find_disputes
 from kinesics_ml.labels.coverage import merge_spans, share_covered
 from kinesics_ml.labels.event import Event
 from kinesics_web.annotation import edits
-from kinesics_web.annotation.items import Change, Items, in_batches, read_items, span_of, tidy, values_of, write_changes
+from kinesics_web.annotation.items import Change, Items, read_items, span_of, tidy, values_of, write_changes
 from kinesics_web.annotation.labels import ensure_labels, to_event, to_value
 from kinesics_web.annotation.models import Edit, Sheet, Suggestion
 from kinesics_web.annotation.sheets import lock_shared_sheets
 from kinesics_web.annotation.values import ORDER, Value, new_key
 from kinesics_web.datasets.models import Label, Recording
+from kinesics_web.shell.batches import in_batches
 
 SAME_PLACE = 0.3  # with this share of it in labelled time, a suggestion is about a gesture that people know of
 

@@ -3,7 +3,6 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from django.db import connection, connections, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from kinesics_ml.errors import InputError
+from kinesics_web.shell.batches import in_batches
 
 SNAPSHOT = "snapshot"
 VALUES_PER_INSERT = 20_000  # SQLite allows 32,766
@@ -81,7 +81,7 @@ def copy_rows(source: str, target: str) -> None:
             fields: list[Any] = [field for field in model._meta.concrete_fields if not field.generated]
             insert = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(quote(f.column) for f in fields)}) VALUES "
             rows = model._base_manager.using(source).values_list(*(field.attname for field in fields)).iterator()
-            while batch := list(islice(rows, VALUES_PER_INSERT // len(fields))):
+            for batch in in_batches(rows, VALUES_PER_INSERT // len(fields)):
                 values = [f.get_db_prep_save(v, database) for row in batch for f, v in zip(fields, row, strict=True)]
                 cursor.execute(insert + ", ".join([f"({', '.join(['%s'] * len(fields))})"] * len(batch)), values)
         for statement in database.ops.sequence_reset_sql(no_style(), our_models()):

@@ -10,12 +10,12 @@ from typing import Any
 
 from django.db.models.fields.files import FieldFile
 
+from kinesics_ml.counting import count
 from kinesics_ml.errors import InputError
 from kinesics_ml.labels.formats.choosing import read_labels
 from kinesics_ml.labels.formats.tabular import read_label_table
 from kinesics_ml.labels.marks import Clock, LabelFile, place_marks
 from kinesics_ml.recordings.matching import Matcher, Share, find_loss, is_table, share_labels
-from kinesics_ml.recordings.readers.columns import count
 from kinesics_ml.recordings.readers.reading import Reading, Understood
 from kinesics_ml.recordings.readers.understand import understand
 from kinesics_ml.recordings.recording import Recording as Samples

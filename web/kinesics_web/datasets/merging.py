@@ -6,9 +6,10 @@ from django.db import transaction
 
 from kinesics_ml.errors import InputError
 from kinesics_web.annotation.edits import record_many
-from kinesics_web.annotation.items import Change, Items, in_batches, read_items
+from kinesics_web.annotation.items import Change, Items, read_items
 from kinesics_web.annotation.models import Event, Sheet, Step, Suggestion
 from kinesics_web.datasets.models import Label
+from kinesics_web.shell.batches import in_batches
 
 
 @transaction.atomic

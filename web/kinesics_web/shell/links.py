@@ -2,9 +2,10 @@
 
 import hashlib
 import secrets
+from datetime import timedelta
 
 from django.conf import settings
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponseBase
 
 
 def public_link(request: HttpRequest, path: str) -> str:
@@ -25,3 +26,9 @@ def new_secret(prefix: str = "") -> tuple[str, str]:
 def new_slug() -> str:
     """The unguessable part of a public link that its owner can look up again."""
     return secrets.token_hex(8)
+
+
+def remember_ticket(response: HttpResponseBase, name: str, ticket: str, path: str, days: int) -> None:
+    """A cookie that says who somebody without an account is. Only the one public link at `path` gets it back."""
+    secure = settings.SESSION_COOKIE_SECURE
+    response.set_cookie(name, ticket, timedelta(days=days), path=path, secure=secure, httponly=True, samesite="Lax")

@@ -5,9 +5,8 @@ from django.db.models import QuerySet
 
 from kinesics_web.projects.erasures import record_erasures
 from kinesics_web.projects.models import Project
+from kinesics_web.shell.batches import in_batches
 from kinesics_web.studies.models import Participant
-
-BATCH = 500
 
 
 def erase(participants: QuerySet[Participant]) -> int:
@@ -15,8 +14,8 @@ def erase(participants: QuerySet[Participant]) -> int:
         # The lock keeps an answer that is on its way from adding rows behind us.
         uids = list(participants.select_for_update(of=["self"]).values_list("uid", flat=True))
         record_erasures(uids)
-        for at in range(0, len(uids), BATCH):
-            Participant.objects.filter(uid__in=uids[at : at + BATCH]).delete()
+        for batch in in_batches(uids):
+            Participant.objects.filter(uid__in=batch).delete()
     return len(uids)
 
 

@@ -13,11 +13,11 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from kinesics_ml.errors import InputError
 from kinesics_web.projects.models import Project
+from kinesics_web.shell.parsing import parse_json
 from kinesics_web.studies import media
 from kinesics_web.studies.creating import create_draft
 from kinesics_web.studies.design import Design, Line
 from kinesics_web.studies.models import Study, StudyKind
-from kinesics_web.studies.parsing import parse_json
 from kinesics_web.studies.versions import current_design, save_design
 
 MAX_DESIGN_BYTES = 10_000_000
@@ -74,9 +74,10 @@ def _read_member(archive: zipfile.ZipFile, name: str, limit: int) -> bytes:
 def _create(project: Project, text: bytes, archive: zipfile.ZipFile | None) -> Study:
     if len(text) > MAX_DESIGN_BYTES:
         raise InputError(f"Its design is larger than {MAX_DESIGN_BYTES // 10**6} MB.")
-    if not text.removeprefix(BOM_UTF8).lstrip().startswith(b"{"):
+    text = text.removeprefix(BOM_UTF8)
+    if not text.lstrip().startswith(b"{"):
         raise InputError("Choose a file that “Export the design” made. A table of answers has its own import.")
-    document = parse_json(StudyFile, text.removeprefix(BOM_UTF8))
+    document = parse_json(StudyFile, text)
     design = document.design
     kind = StudyKind.IDENTIFICATION if design.gestures else StudyKind.ELICITATION
     settings = document.model_dump(include={"quota", "lapse_minutes"})

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
@@ -19,15 +18,16 @@ from rest_framework.response import Response
 from kinesics_web.projects import access
 from kinesics_web.shell.api import read
 from kinesics_web.shell.files import send_file
+from kinesics_web.shell.links import remember_ticket
+from kinesics_web.shell.parsing import parse_json
 from kinesics_web.studies import clips, taking_part
 from kinesics_web.studies.design import Line
 from kinesics_web.studies.models import Participant, Study, StudyKind, StudyState
-from kinesics_web.studies.parsing import parse_json
 from kinesics_web.studies.screens import SurveyScreen
 from kinesics_web.studies.steps import SurveyValue
 
 COOKIE = "kinesics_survey"
-COOKIE_SECONDS = 90 * 86_400
+COOKIE_DAYS = 90
 MAX_CALL_BYTES = 128_000
 
 Call = TypeVar("Call", bound=BaseModel)
@@ -85,10 +85,7 @@ def _find_participant(slug: str, ticket: str) -> Participant:
 
 
 def _remember(response: HttpResponseBase, slug: str, screen: SurveyScreen) -> None:
-    secure = settings.SESSION_COOKIE_SECURE
-    response.set_cookie(
-        COOKIE, screen.ticket, COOKIE_SECONDS, path=f"/s/{slug}/", secure=secure, httponly=True, samesite="Lax"
-    )
+    remember_ticket(response, COOKIE, screen.ticket, f"/s/{slug}/", COOKIE_DAYS)
 
 
 @login_not_required

@@ -11,7 +11,7 @@ from django import forms
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from kinesics_ml.errors import InputError
-from kinesics_web.studies.parsing import parse
+from kinesics_web.shell.parsing import parse
 
 ServiceName = Literal["open", "prolific", "connect", "sona", "generic"]
 Outcome = Literal["completed", "no_consent", "screened_out", "failed_check"]

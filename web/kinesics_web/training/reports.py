@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from statistics import mean, stdev
 from typing import Any
 
+from kinesics_ml.labels.event import to_seconds
 from kinesics_web.annotation.sheets import withheld_from
 from kinesics_web.datasets.models import Recording
 from kinesics_web.training.models import TrainedModel
@@ -64,7 +65,7 @@ def describe_report(trained: TrainedModel, split: str) -> dict[str, Any] | None:
 
 
 def label_colours(trained: TrainedModel) -> dict[str, int]:
-    return {label.name: label.colour % 16 for label in trained.dataset.labels.all()} if trained.dataset else {}
+    return {label.name: label.hue for label in trained.dataset.labels.all()} if trained.dataset else {}
 
 
 def list_outcomes(trained: TrainedModel, user: Any, split: str, true: str, predicted: str) -> list[dict[str, Any]]:
@@ -75,8 +76,8 @@ def list_outcomes(trained: TrainedModel, user: Any, split: str, true: str, predi
         {
             "recording": ids[outcome["recording"]],
             "name": outcome["recording"],
-            "start": outcome["start_us"] / 1e6,
-            "end": outcome["end_us"] / 1e6,
+            "start": to_seconds(outcome["start_us"]),
+            "end": to_seconds(outcome["end_us"]),
             "confidence": outcome["confidence"],
         }
         for outcome in (report_of(trained, split) or {}).get("outcomes", ())

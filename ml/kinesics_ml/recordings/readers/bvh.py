@@ -9,9 +9,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from kinesics_ml.counting import count
 from kinesics_ml.errors import InputError
 from kinesics_ml.recordings.layouts import skeleton_layout
-from kinesics_ml.recordings.readers.columns import Columns, check_size, count, name_columns
+from kinesics_ml.recordings.readers.columns import Columns, check_size, name_columns
 from kinesics_ml.recordings.readers.reading import Reading
 from kinesics_ml.tables import open_text
 
@@ -39,7 +40,7 @@ def read_bvh(path: Path, reading: Reading) -> Columns:
         except (InputError, UnicodeError):
             raise
         except (ValueError, StopIteration, IndexError, OverflowError) as error:
-            raise InputError(f"It is a damaged BVH file: {error or 'it ends too soon'}.") from None
+            raise InputError(f"It is a damaged BVH file: {str(error) or 'it ends too soon'}.") from None
     if rows and len(rows[-1]) < width:  # the capture was cut off
         rows.pop()
     notes = [f"It announces {stated:g} frames and has {len(rows)}."] if stated != len(rows) else []

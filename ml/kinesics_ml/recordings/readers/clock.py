@@ -6,9 +6,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from kinesics_ml.counting import count
 from kinesics_ml.errors import InputError
 from kinesics_ml.labels.marks import MAX_SECONDS, Clock
-from kinesics_ml.recordings.readers.columns import Columns, count, words
+from kinesics_ml.recordings.readers.columns import Columns, words
 from kinesics_ml.recordings.readers.dates import looks_like_dates, parse_dates
 from kinesics_ml.recordings.readers.reading import TICKS, Question, Reading, TimeUnit
 

@@ -71,7 +71,3 @@ def name_columns(names: Iterable[str]) -> list[str]:
 
 def words(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]?[a-zµμ]+|[A-Z]+(?![a-z])|[^\W_]+", name)]
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

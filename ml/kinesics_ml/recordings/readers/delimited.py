@@ -14,9 +14,10 @@ import numpy as np
 import polars as pl
 
 from kinesics_ml import tables
+from kinesics_ml.counting import count
 from kinesics_ml.errors import InputError
 from kinesics_ml.recordings.readers.clock import is_time_name
-from kinesics_ml.recordings.readers.columns import Columns, check_size, count, name_columns
+from kinesics_ml.recordings.readers.columns import Columns, check_size, name_columns
 from kinesics_ml.recordings.readers.reading import Question, Reading
 from kinesics_ml.tables import Row
 

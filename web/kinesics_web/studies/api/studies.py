@@ -16,11 +16,11 @@ from kinesics_web.projects.viewsets import ChildViewSet, MemberViewSet
 from kinesics_web.shell.api import read
 from kinesics_web.shell.files import send_bytes
 from kinesics_web.shell.links import public_link
+from kinesics_web.shell.parsing import parse
 from kinesics_web.studies import creating, exports, media, packing, versions
 from kinesics_web.studies.design import Design
 from kinesics_web.studies.identification import IdentificationResults, export_confusion, measure_identification
 from kinesics_web.studies.models import Referent, Study, StudyKind, Version
-from kinesics_web.studies.parsing import parse
 from kinesics_web.studies.preview import PreviewCall, preview
 from kinesics_web.studies.progress import StudyProgress, measure_progress
 from kinesics_web.studies.recruiting import Recruiting

@@ -10,13 +10,13 @@ from kinesics_web.projects import access, trash
 from kinesics_web.projects.models import Project, Role
 from kinesics_web.shell.forms import errors_on
 from kinesics_web.shell.links import public_link
+from kinesics_web.shell.parsing import parse
 from kinesics_web.studies import creating, packing, versions
 from kinesics_web.studies.api.studies import describe_version
 from kinesics_web.studies.forms import NewStudyForm, PlacesForm, StudyFileForm, StudyNameForm, StudyStateForm
 from kinesics_web.studies.identification import measure_identification
 from kinesics_web.studies.methods import describe_method
 from kinesics_web.studies.models import ParticipantState, Study, StudyKind, StudyState, WorkerId
-from kinesics_web.studies.parsing import parse
 from kinesics_web.studies.preview import PreviewCall, preview
 from kinesics_web.studies.progress import measure_progress
 from kinesics_web.studies.recruiting import Recruiting, RecruitingForm
@@ -97,7 +97,7 @@ def edit_study(request: SignedInRequest, pk: int) -> HttpResponse:
 def delete_study(request: SignedInRequest, pk: int) -> HttpResponse:
     study = access.fetch(request.user, Study, pk)
     trash.move_to_trash(study)
-    messages.success(request, f"The study is in the trash for {trash.TRASH_DAYS} days.")
+    trash.say_trashed(request, "the study")
     return redirect("studies:list", study.project_id)
 
 
