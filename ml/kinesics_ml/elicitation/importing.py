@@ -55,7 +55,7 @@ _RATING = re.compile(
     r"|difficult|effort|fatigu|social|obvious)",
     re.I,
 )
-_MARK = re.compile(r"([-+]?\d{1,3}(?:[.,]\d+)?)(?:[:.)]?\s\D*)?")  # "6", "5,5" or "7 - Very easy"
+_MARK = re.compile(r"([-+]?\d{1,3}(?:[.,]\d+)?(?:[eE][-+]?0\d)?)(?:[:.)]?\s\D*)?")  # "6", "5,5" or "7 - Very easy"
 _NOTHING = {"na", "n/a", "#n/a", "null", "nan"}  # how statistics programs and spreadsheets write an empty cell
 _FREQUENCIES: dict[str, Frequency] = {"once": "once", "held": "held", "repeated": "repeated"}
 

@@ -110,6 +110,7 @@ def test_frames_may_have_thousands_separators(read):
     [
         ('label,start_ms,end_ms\nnod,"1,500","2,000"\n', "line 2: “1,500” could have a thousands separator"),
         ("label;start;end\nnod;900;1.200\n", "line 2: “1.200” could have a thousands separator"),
+        ("start,end,name\n1.5,2,nod\n", "needs a column “label”"),
         ("label,start\nnod,1.5\n", "needs a column “end”"),
         ("label,start_frame,end_ms\nnod,45,2000\n", "need the same unit"),
     ],

@@ -83,8 +83,9 @@ def _find_table_reader(rows: list[tuple[str, ...]]) -> Reader | None:
         keys = set(map(column_key, cells))
         boris = "behavior" in keys and bool(keys & {"status", "behaviortype"})
         start, end, length = (find_edge(cells, edge) for edge in ("start", "end", "length"))
-        timed = start and (end or length or len(keys) <= 3)  # with so few columns, it has lost its end
-        if boris or (timed and keys.intersection(tabular.LABELS)) or keys == {"recording", "label"}:
+        parts = bool(end or length) + bool(keys.intersection(tabular.LABELS))
+        timed = start and parts >= (1 if len(keys) <= 4 else 2)  # of a narrow one, the reader names what is missing
+        if boris or timed or keys == {"recording", "label"}:
             return tabular.read_label_table
     shapes = ["".join(map(_kind, cells)).rstrip("_") for cells in rows if cells[:1] != ("\\",)]
 

@@ -50,7 +50,9 @@ def find_timing(columns: Columns, reading: Reading) -> Timing:
     """Also brings the rows of `columns` into the order of their times, and notes what was odd about those."""
     name, stamps = _choose_column(columns, reading)
     if stamps is None:
-        return _space_evenly(columns, reading, "It has no times.")
+        worded = next(filter(is_time_name, columns.frame.columns), None) if reading.time_column is None else None
+        reason = f"The times in “{worded}” are neither plain numbers nor dates." if worded else "It has no times."
+        return _space_evenly(columns, reading, reason)
     known = np.isfinite(stamps)
     if known.any() and known.mean() < 0.6:  # a time on the first row of each packet
         stamps = stamps[np.maximum.accumulate(np.where(known, np.arange(len(stamps)), np.argmax(known)))]

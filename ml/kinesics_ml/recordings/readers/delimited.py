@@ -31,7 +31,7 @@ _STATED_RATE = re.compile(
     r"(?:\W*hz)?\W+(\d{1,6}(?:\.\d+)?)\s*(khz)?",
     re.I,
 )
-_UNIT = re.compile(r"[(\[].*[)\]]|[mµμun]?(s|sec|v|t|m|g)|seconds|deg|rad|dps|°|%|.*/s.{0,2}", re.I)
+_UNIT = re.compile(r"[(\[].*[)\]]|[mµμun]?(s|sec|v|t|m|g)|seconds|deg|rad|dps|°|%|-|.*/s.{0,2}", re.I)
 _COMMENT, _ERROR = r"^\s*(?:#|%|//)", r"^#(?:N/A|[A-Z/0]+[!?])"  # a spreadsheet's errors start as comments do
 _TOTAL = r'(?i)^"?(?:total|sum|mean|average)\b'
 _BARE, _POINTED = re.compile(r"-?[1-9]\d\d"), re.compile(r"-?\d+\.\d{3}")

@@ -137,3 +137,7 @@ def test_whatever_the_times_they_start_at_zero_never_decrease_and_lose_no_row(ti
     assert found.times[0] == 0
     assert np.all(np.diff(found.times) >= 0)
     assert sorted(found.values[:, 0].tolist()) == list(range(len(times)))
+
+
+def test_times_in_words_are_named_as_the_cause(read):
+    assert "“time” are neither plain numbers nor dates" in read("time,a\n0 ms,1\n20 ms,2\n40 ms,3\n").question.text

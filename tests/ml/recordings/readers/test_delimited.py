@@ -19,6 +19,7 @@ SAVED = {
     "titles": f"Logger 2.1, unit 7\nSubject,3\n,,\n\n{CLEAN}",
     "a commented header": f"% made today\n#{CLEAN}",
     "a row of units": f"time,ax,ay\nms,m/s2,m/s2\n{BODY}",
+    "dashes for no unit": f"time_ms,ax,ay\nms,-,-\n{BODY}",
     "empty trailing fields": CLEAN.replace("\n", ",,\n"),
     "trailing fields in the data only": HEADER + "\n" + BODY.replace("\n", ",\n"),
     "empty rows and comments": CLEAN.replace("\n100,", "\n\n,,\n# paused\n100,") + ",,\n\n",
