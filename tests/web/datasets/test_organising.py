@@ -154,3 +154,12 @@ def test_every_page_shows_users_text_as_text(api, upload, dataset, member):
         assert "&lt;img" in text, page
         assert tag not in text, page
     assert [member("viewer").get(page).status_code for page in pages] == [200, 200, 403, 403, 403, 200]
+
+
+def test_a_participant_can_be_erased_from_a_data_set_in_the_trash(api, member, hands):
+    api.delete(f"/api/datasets/{hands.pk}/")
+    assert f'action="/datasets/{hands.pk}/erase/"' in api.get("/trash/").text
+    assert member("annotator").post(f"/api/datasets/{hands.pk}/erase/", {"participant": "p1"}).status_code == 403
+    assert api.post(f"/api/datasets/{hands.pk}/erase/", {"participant": "p1"}).json() == {"recordings": 2}
+    assert api.post(f"/datasets/{hands.pk}/erase/", {"participant": "p2"}, format="multipart").url == "/trash/"
+    assert set(hands.recordings.values_list("participant", flat=True)) == {"p3", "p4"}

@@ -82,8 +82,11 @@ class Datasets(OneRow):
 
     @action(detail=True, methods=["post"], serializer_class=shapes.DatasetErasureSerializer)
     def erase(self, request: Request, pk: int) -> Response:
-        """Erase a participant for good: their recordings, labels and videos, and every file that held any of these."""
-        dataset = self.get_object()
+        """Erase a participant for good: their recordings, labels and videos, and every file that held any of these.
+
+        The data set may be in the trash.
+        """
+        dataset = erasing.fetch_to_erase(request.user, pk)
         participant = read(shapes.DatasetErasureSerializer, request.data)["participant"]
         return Response({"recordings": erasing.erase_participant(dataset, participant)})
 

@@ -1,16 +1,26 @@
 """Erasing a participant from a data set, at once and for good."""
 
+from typing import Any
 from uuid import NAMESPACE_URL, UUID, uuid5
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce
+from django.shortcuts import get_object_or_404
 
 from kinesics_ml.errors import InputError
 from kinesics_web.datasets.models import Dataset, FileKind, Recording, UploadedFile
 from kinesics_web.jobs.models import Job, JobState
+from kinesics_web.projects import access
 from kinesics_web.projects.erasures import record_erasures
+from kinesics_web.projects.models import Role
 from kinesics_web.shell.batches import in_batches
+
+
+def fetch_to_erase(user: Any, pk: int) -> Dataset:
+    """Also from the trash: nobody who asks to be erased should have to wait for that to be emptied."""
+    dataset = get_object_or_404(access.of_member(user, Dataset.objects.filter(taken_from=None)), pk=pk)
+    return access.require(dataset, Role.EDITOR)
 
 
 @transaction.atomic

@@ -120,10 +120,10 @@ def delete_dataset(request: SignedInRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def erase_participant(request: SignedInRequest, pk: int) -> HttpResponse:
-    dataset = access.fetch(request.user, Dataset, pk, Role.EDITOR)
+    dataset = erasing.fetch_to_erase(request.user, pk)
     erased = erasing.erase_participant(dataset, request.POST.get("participant", "").replace("\0", ""))
     messages.success(request, f"The participant is erased. Recordings deleted: {erased:,}.")
-    return redirect(dataset)
+    return redirect("projects:trash" if dataset.deleted_at else dataset)
 
 
 def list_labels(request: SignedInRequest, pk: int) -> HttpResponse:
