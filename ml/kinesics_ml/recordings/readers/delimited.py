@@ -189,8 +189,11 @@ def _find_decimal_mark(rows: Sequence[Row], rest: Iterable[str], separator: str)
 
 def _cells(line: str, separator: str, name: str) -> tuple[str, ...]:
     """Without the empty ones at its end."""
-    balanced = line if line.count('"') % 2 == 0 else line.replace('"', "")
-    cells = [cell for row in tables.split_lines([balanced], separator, name) for cell in row.cells]
+    if line.isascii() and '"' not in line and separator != tables.WHITE_SPACE:  # most lines need no CSV reader
+        cells = [cell.strip() for cell in line.split(separator)]
+    else:
+        balanced = line if line.count('"') % 2 == 0 else line.replace('"', "")
+        cells = [cell for row in tables.split_lines([balanced], separator, name) for cell in row.cells]
     while cells and not cells[-1]:
         cells.pop()
     return tuple(cells)
