@@ -12,9 +12,10 @@ from kinesics_ml.recordings.simulation import eyewear_dataset, simulate_eyewear
 from kinesics_web.annotation.models import Campaign
 from kinesics_web.coding.demo import code_demo_study
 from kinesics_web.datasets.models import UploadedFile
-from kinesics_web.datasets.storing import store_dataset, store_recording
+from kinesics_web.datasets.storing import store_dataset
 from kinesics_web.datasets.videos import attach_video
 from kinesics_web.studies.demo import add_demo_study
+from tests.web.stored import store_recording
 
 PICTURE = b"\x89PNG\r\n\x1a\n" + bytes(32)
 FILM = b"\x1a\x45\xdf\xa3" + bytes(32)

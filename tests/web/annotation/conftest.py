@@ -5,7 +5,7 @@ from kinesics_ml.recordings.layouts import Layout
 from kinesics_ml.recordings.recording import Recording
 from kinesics_web.annotation.labels import ensure_labels
 from kinesics_web.datasets.models import Dataset
-from kinesics_web.datasets.storing import store_recording
+from tests.web.stored import store_recording
 
 
 @pytest.fixture

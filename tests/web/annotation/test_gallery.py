@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from kinesics_ml.recordings.simulation import simulate_eyewear, simulate_hand
-from kinesics_web.datasets.storing import store_recording
+from tests.web.stored import store_recording
 
 
 @pytest.mark.parametrize("simulate", [simulate_hand, simulate_eyewear])

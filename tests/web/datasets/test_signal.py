@@ -5,8 +5,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from kinesics_ml.recordings.simulation import simulate_eyewear
-from kinesics_web.datasets.storing import store_recording
 from tests.recording_files import MP4
+from tests.web.stored import store_recording
 
 SAMPLES = simulate_eyewear(2)[0]
 

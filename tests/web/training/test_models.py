@@ -10,10 +10,11 @@ from kinesics_web.annotation.labels import settled_labels
 from kinesics_web.annotation.progress import with_progress
 from kinesics_web.datasets import loading
 from kinesics_web.datasets.models import Dataset
-from kinesics_web.datasets.storing import store_dataset, store_recording
+from kinesics_web.datasets.storing import store_dataset
 from kinesics_web.jobs.models import Job
 from kinesics_web.training.models import TrainedModel
 from kinesics_web.training.starting import load_material
+from tests.web.stored import store_recording
 
 BRIEF = {"effort": 0.03, "rounds": 0}
 

@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.db import transaction
 from django.db.models.fields.files import FieldFile
 
-from kinesics_ml.labels.event import Event, to_microseconds
+from kinesics_ml.labels.event import to_microseconds
 from kinesics_ml.recordings import dataset as library
 from kinesics_ml.recordings.gaps import describe_gaps
 from kinesics_ml.recordings.recording import Recording as Samples
@@ -16,31 +16,9 @@ from kinesics_ml.recordings.sample_file import write_samples
 from kinesics_ml.recordings.survey import MAX_NAME_LENGTH
 from kinesics_web.annotation.labels import Labels, store_labels
 from kinesics_web.datasets.models import Dataset, Recording
-from kinesics_web.datasets.signals import recordings_added
 from kinesics_web.projects.models import Project
 
 WITH_RECORDING = "Imported with the recording"  # in the history of its labels
-
-
-def store_recording(
-    dataset: Dataset,
-    name: str,
-    recording: Samples,
-    *,
-    participant: str = "",
-    split: str = "unlabelled",
-    events: Iterable[Event] = (),
-    order: Iterable[str] = (),
-    coverage: tuple[tuple[int, int], ...] | None = (),
-    notes: Iterable[str] = (),
-    user: Any = None,
-) -> Recording:
-    """`coverage` is as in a library Entry. Inside a job's transaction, use its two halves instead."""
-    row = prepare_recording(dataset, name, recording, participant, split, [*notes, *describe_gaps(recording)])
-    with discarding_on_failure([row.samples]):
-        save_recordings(dataset, [(row, Labels(tuple(events), tuple(order), coverage))], str(user or ""))
-    recordings_added.send(Dataset, dataset=dataset, ids=[row.pk], user=user)
-    return row
 
 
 def store_dataset(project: Project, source: library.Dataset, user: Any = None) -> Dataset:
