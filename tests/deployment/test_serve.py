@@ -15,9 +15,10 @@ def own_site(tmp_path_factory):
         yield site
 
 
-def serve_again(site, *options):
+def serve_again(site, *options, **settings):
     command = [*site.command, "serve", *options]
-    return subprocess.run(command, env=site.environment, capture_output=True, text=True, timeout=60, check=False)
+    environment = site.environment | settings
+    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=60, check=False)
 
 
 def test_a_new_site_is_private(own_site):
@@ -37,6 +38,12 @@ def test_a_second_serve_on_the_same_home_or_port_says_why_it_stops(own_site, tmp
     assert (same_home.returncode, same_port.returncode) == (1, 1)
     assert same_home.stderr.startswith("kinesics: Kinesics is already running")
     assert same_port.stderr.startswith("kinesics: Cannot listen")
+
+
+def test_a_public_address_without_its_scheme_is_refused(own_site, tmp_path):
+    refused = serve_again(own_site, "--home", tmp_path, "--port", "0", KINESICS_PUBLIC_URL="gestures.example.org")
+    assert (refused.returncode, "Traceback" in refused.stderr) == (1, False)
+    assert "Write it like https://gestures.example.org" in refused.stderr
 
 
 def test_dead_processes_are_restarted(own_site):

@@ -13,6 +13,7 @@ from kinesics_web.datasets.loading import load_dataset
 from kinesics_web.datasets.models import Recording, UploadedFile
 from kinesics_web.jobs.models import Job
 from kinesics_web.jobs.queue import retry_job
+from kinesics_web.projects import trash
 from tests.recording_files import MP4, logger_csv, zipped, zipped_folder
 
 
@@ -149,6 +150,15 @@ def test_a_correction_replaces_a_recording_only_until_someone_has_worked_on_it(u
     assert {name: len(entry.events) for name, entry in entries(dataset).items()} == {"a": 2, "a (2)": 1}
 
 
+def test_bones_may_be_typed_with_any_separator(upload, dataset, api, run_jobs):
+    header = ",".join(f"{joint}_{axis}" for joint in "abc" for axis in "xyz")
+    file = upload({"a.csv": f"time,{header}\n" + "".join(f"0.0{row}{',1' * 9}\n" for row in range(9))})["a.csv"]
+    assert "is not a bone" in api.post(file.get_absolute_url(), {"bones": "a b c"}, format="multipart").text
+    api.post(file.get_absolute_url(), {"bones": "a; b\r\n\r\nb -> c"}, format="multipart")
+    run_jobs()
+    assert dataset.recordings.get().layout["bodies"][0]["bones"] == [[0, 1], [1, 2]]
+
+
 def test_a_wrong_column_name_ends_with_the_names_that_there_are(upload):
     file = upload({"a.csv": logger_csv()}, reading='{"time_column": "clock"}')["a.csv"]
     assert file.message == "a.csv: It has no column “clock”. Its columns are: time_ms, ax, ay."
@@ -224,11 +234,15 @@ def test_only_editors_see_uploads(upload, member):
         assert [member(role).get(path).status_code for role in ("editor", "annotator", None)] == [200, 403, 404]
 
 
-def test_deleting_a_recording_deletes_its_files(upload, api, django_capture_on_commit_callbacks):
+def test_a_deleted_recordings_files_go_with_the_trash(upload, api, django_capture_on_commit_callbacks, monkeypatch):
     file = upload({"a.csv": logger_csv()})["a.csv"]
     names = [file.original.name, file.recording.samples.name]
     with django_capture_on_commit_callbacks(execute=True):
         assert api.delete(f"/api/recordings/{file.recording_id}/").status_code == 204
+    assert all(map(file.original.storage.exists, names))
+    monkeypatch.setattr(trash, "TRASH_DAYS", -1)
+    with django_capture_on_commit_callbacks(execute=True):
+        trash.empty_old_trash()
     assert not any(map(file.original.storage.exists, names))
     assert not Recording.objects.exists()
     assert not UploadedFile.objects.exists()

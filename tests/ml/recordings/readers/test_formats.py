@@ -106,6 +106,11 @@ def test_json_nested_without_end_is_refused(read):
         read("[" * 100_000, "a.json")
 
 
+def test_a_bvh_file_that_ends_too_soon_says_so(read):
+    with pytest.raises(InputError, match="it ends too soon"):
+        read(ARM.partition("MOTION")[0], "arm.bvh")
+
+
 def test_bvh_joints_turn_with_their_parents_in_the_stated_order(read):
     found = read(ARM, "arm.bvh").settled().recording
     assert (found.rate, found.layout.bodies[0].bones) == (40, ((0, 1), (1, 2)))
