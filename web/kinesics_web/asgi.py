@@ -16,12 +16,13 @@ def build_application() -> Any:
     # These import models, which Django allows only once it is set up.
     from kinesics_web.annotation import sockets as annotation
     from kinesics_web.live import sockets as live
+    from kinesics_web.shell.assets import Assets
     from kinesics_web.shell.handler import Handler
     from kinesics_web.shell.limits import Limits
     from kinesics_web.shell.sockets import GuardedSocket
 
     routes = [*annotation.routes, *live.routes, re_path("", GuardedSocket.as_asgi())]
-    return Limits(ProtocolTypeRouter({"http": Handler(), "websocket": CookieMiddleware(URLRouter(routes))}))
+    return Limits(ProtocolTypeRouter({"http": Assets(Handler()), "websocket": CookieMiddleware(URLRouter(routes))}))
 
 
 application = build_application()

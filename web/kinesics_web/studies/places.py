@@ -21,7 +21,7 @@ def list_holders(study: Study) -> QuerySet[Participant]:
 
 
 def is_full(study: Study) -> bool:
-    return study.quota is not None and list_holders(study).count() >= study.quota
+    return study.quota is not None and study.started >= study.quota and list_holders(study).count() >= study.quota
 
 
 def pick_row(study: Study, design: Design) -> int:

@@ -191,7 +191,8 @@ def _find_participant(study: Study, uid: UUID | None, arrival: Arrival | None) -
     """An id in the link outranks the browser's ticket, since people share computers."""
     participants = study.participants.filter(version__isnull=False)
     if arrival:
-        return participants.filter(worker__study=study, worker__folded=arrival.worker_id.lower()).first()
+        known = WorkerId.objects.filter(study=study, folded=arrival.worker_id.lower()).values_list("participant")
+        return next((each for (pk,) in known for each in participants.filter(pk=pk)), None)
     return participants.filter(uid=uid).first() if uid else None
 
 
