@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import IO, NamedTuple, TextIO
@@ -286,9 +286,13 @@ def format_csv(header: Sequence[str], rows: Iterable[Sequence[Cell]], *, separat
     """Text that a spreadsheet would run gets a leading apostrophe, which `read_rows` takes off. Numbers get none."""
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, lineterminator="\n")
-    for row in (header, *rows):
-        cells = (re.sub(r"\r\n?", "\n", cell) if isinstance(cell, str) else cell for cell in row)
-        writer.writerow([f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in cells])
+
+    @lru_cache(maxsize=10_000)  # most columns repeat a few texts
+    def defuse(cell: str) -> str:
+        cell = re.sub(r"\r\n?", "\n", cell)
+        return f"'{cell}" if _FORMULA.match(cell) else cell
+
+    writer.writerows([defuse(cell) if isinstance(cell, str) else cell for cell in row] for row in (header, *rows))
     return text.getvalue()
 
 

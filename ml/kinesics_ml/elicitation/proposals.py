@@ -22,7 +22,7 @@ class Coding:
     def __hash__(self) -> int:
         return hash(self.sign)  # quicker than hashing the fields, and a study's codings are hashed many times
 
-    @property
+    @cached_property
     def codes(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(code for gesture in self.gestures for code in gesture))
 

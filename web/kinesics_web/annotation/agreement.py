@@ -70,12 +70,12 @@ def report_agreement(dataset: Dataset, user: User) -> BlindReport:
     for pk, name, duration_us, rate, assigned, unsettled in rows.annotate(**counts):
         row = {"assigned": assigned, "finished": len(work[pk]), "settled": not unsettled, "ready": pk in ready}
         if len(work[pk]) > 1:
-            here = Agreement()
+            parts = []
             for first, second in combinations(sorted(work[pk]), 2):
-                here.add(pair := compare(work[pk][first], work[pk][second], duration_us, rate))
+                parts.append(pair := compare(work[pk][first], work[pk][second], duration_us, rate))
                 if {first, second} <= members:  # a crowd has thousands of pairs, each with next to nothing in common
                     pairs[first, second].append(pair)
-            overall.add(here)
+            overall.add(here := _add_up(parts))
             row |= _scores(here)
         recordings.append(RecordingAgreement(id=pk, name=name, **row))
 
@@ -106,10 +106,17 @@ def _scores(agreement: Agreement) -> dict[str, float | None]:
     return {"f1": agreement.f1, "kappa": agreement.fleiss_kappa, **edges}
 
 
-def _describe_pair(names: tuple[str, str], parts: list[Agreement]) -> PairAgreement:
+def _add_up(parts: list[Agreement]) -> Agreement:
+    if len(parts) == 1:
+        return parts[0]
     total = Agreement()
     for part in parts:
         total.add(part)
+    return total
+
+
+def _describe_pair(names: tuple[str, str], parts: list[Agreement]) -> PairAgreement:
+    total = _add_up(parts)
     scores = _scores(total) | {"kappa": total.cohen_kappa}
     return PairAgreement(annotators=names, recordings=len(parts), **scores)
 

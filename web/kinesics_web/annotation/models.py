@@ -85,8 +85,7 @@ class CrowdAnnotator(InProject):
         ]
 
     def __str__(self) -> str:
-        """The history keeps this name, so it holds no id from the service."""
-        return f"Crowd {self.pk}"
+        return name_author(0, None, self.pk)
 
     @transaction.atomic
     def erase(self) -> None:
@@ -139,7 +138,8 @@ class Sheet(InProject):
 
 
 def name_author(sheet: int, username: str | None, crowd: int | None) -> str:
-    return username or (str(CrowdAnnotator(pk=crowd)) if crowd else f"Sheet {sheet}")
+    """The history keeps this name, so it holds no id from the crowd's service."""
+    return username or (f"Crowd {crowd}" if crowd else f"Sheet {sheet}")
 
 
 class Span(models.Model):

@@ -160,5 +160,6 @@ def _extend(reading: Reading, proposals: Sequence[tuple[Any, ...]], codings: Seq
             if source == "settled":
                 items[proposal] = item._replace(settled=coding)
             else:
-                items[proposal] = item._replace(votes=(*item.votes, Vote(source, user, coder, coding, suggested)))
+                votes = (*item.votes, Vote(source, user, coder, coding, suggested))
+                items[proposal] = Item._make((*item[:-2], votes, item.settled))  # `_replace` takes twice as long
     return Reading(reading.codes, reading.names, items, reading.proposals.add(proposals), reading.codings.add(codings))

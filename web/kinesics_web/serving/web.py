@@ -1,5 +1,6 @@
 """The web process: migrate, say where the site is, keep house and serve."""
 
+import gc
 import logging
 import os
 import socket
@@ -26,6 +27,7 @@ def run_web(listener: socket.socket, host: str) -> None:
     from kinesics_web.projects.members import invite_site_owner
 
     upgrade_database()
+    gc.set_threshold(10_000)  # at Python's 700, a page that reads a large study spends a third of its time collecting
     address = settings.PUBLIC_URL or f"http://{name}:{listener.getsockname()[1]}"
     lines = [f"Kinesics is running at {address}/ with its data in {settings.HOME}. Ctrl-C stops it."]
     if path := invite_site_owner():
@@ -49,6 +51,7 @@ def run_web(listener: socket.socket, host: str) -> None:
 
 
 def _keep_house() -> None:
+    from kinesics_web.analysis.warming import warm_up
     from kinesics_web.backups.upgrades import delete_old_copies
     from kinesics_web.jobs.queue import sweep
     from kinesics_web.live.ledger import forget_old_detections
@@ -56,7 +59,7 @@ def _keep_house() -> None:
     from kinesics_web.projects.trash import empty_old_trash
 
     chores = {sweep: settings.JOB_SILENCE_SECONDS / 6, empty_old_trash: 3600, delete_old_copies: 3600}
-    chores |= {forget_old_detections: 3600, finish_erasures: 10}
+    chores |= {forget_old_detections: 3600, finish_erasures: 10, warm_up: 10}
     due = dict.fromkeys(chores, 0.0)
     while True:
         time.sleep(1)

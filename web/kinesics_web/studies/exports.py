@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from kinesics_ml.tables import write_csv, write_xlsx
-from kinesics_web.studies.models import Answer, Participant, Proposal, Study, StudyKind
+from kinesics_web.studies.models import Answer, Participant, Proposal, Study, StudyKind, list_texts
 from kinesics_web.studies.versions import load_design, used_versions
 
 TABLES = ("proposals", "participants", "pages")
@@ -76,7 +76,7 @@ def _tabulate_pages(chosen: dict[str, Any]) -> Sheet:
     fields = ("participant__name", "turn", "kind", "title", "value", "seconds")
     rows = []
     for name, turn, kind, title, value, seconds in answers.values_list(*fields).iterator():
-        text = "\n".join(Answer(value=value).texts)
+        text = "\n".join(list_texts(value))
         correct = _say(value["correct"]) if "correct" in value else ""
         rows.append([name, turn + 1, kind, title, text, correct, round(seconds, 1)])
     return ["participant", "page", "kind", "shown", "answer", "correct", "seconds"], rows

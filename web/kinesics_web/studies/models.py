@@ -1,3 +1,4 @@
+from typing import Any
 from uuid import uuid4
 
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -189,9 +190,13 @@ class Answer(InProject):
 
     @property
     def texts(self) -> list[str]:
-        if "proposals" in self.value:
-            return [proposal["text"] for proposal in self.value["proposals"]]
-        return [self.value["text"]] if self.value.get("text") else []
+        return list_texts(self.value)
+
+
+def list_texts(answer: dict[str, Any]) -> list[str]:
+    if "proposals" in answer:
+        return [proposal["text"] for proposal in answer["proposals"]]
+    return [answer["text"]] if answer.get("text") else []
 
 
 class Proposal(InProject):

@@ -4,8 +4,9 @@ from django import forms
 from django.db.models import QuerySet
 
 from kinesics_ml.models.recipes import RECIPES
-from kinesics_web.datasets.models import Dataset
-from kinesics_web.training.starting import SEEDS, calibration_participants
+from kinesics_web.datasets.models import Dataset, Recording, Split
+from kinesics_web.training.models import TrainedModel
+from kinesics_web.training.starting import SEEDS
 
 REPEATS = [("once", "Once"), ("seeds", f"With {SEEDS} seeds"), ("participants", "Leaving out each participant in turn")]
 
@@ -18,7 +19,17 @@ class DatasetForm(forms.Form):
         self.fields["dataset"].queryset = datasets  # type: ignore[attr-defined]
 
 
-class TrainingForm(DatasetForm):
+class EffortForm(forms.Form):
+    effort = forms.TypedChoiceField(
+        label="How long to train",
+        coerce=float,
+        choices=[("1", "In full: a few minutes"), ("0.1", "Briefly: a first look")],
+        initial="1",
+        widget=forms.RadioSelect,
+    )
+
+
+class TrainingForm(DatasetForm, EffortForm):
     live = forms.TypedChoiceField(
         label="What it is for",
         coerce=lambda value: value == "1",
@@ -29,19 +40,13 @@ class TrainingForm(DatasetForm):
         initial="0",
         widget=forms.RadioSelect,
     )
-    effort = forms.TypedChoiceField(
-        label="How long to train",
-        coerce=float,
-        choices=[("1", "In full: a few minutes"), ("0.1", "Briefly: a first look in under a minute")],
-        initial="1",
-        widget=forms.RadioSelect,
-    )
     name = forms.CharField(max_length=120, required=False)
     recipe = forms.ChoiceField(choices=[(name, recipe.title) for name, recipe in RECIPES.items()], initial="default")
     rounds = forms.IntegerField(
         label="Pseudo-label rounds, at most",
         min_value=0,
         required=False,
+        widget=forms.NumberInput({"placeholder": "The recipe's own"}),
         help_text="Rounds learn from unlabelled recordings, and stop when they no longer help. 0 turns them off.",
     )
     seed = forms.IntegerField(min_value=0, initial=0, help_text="The same seed and data give the same model.")
@@ -53,13 +58,22 @@ class CalibrationForm(forms.Form):
 
     def __init__(self, datasets: QuerySet[Dataset], *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.wearers = {
-            f"{dataset.pk}:{person}": (dataset, person)
-            for dataset in datasets
-            for person in calibration_participants(dataset)
-        }
+        by_id = {dataset.pk: dataset for dataset in datasets}
+        takes = Recording.objects.filter(dataset__in=by_id, split=Split.CALIBRATION).order_by(
+            "-dataset_id", "participant"
+        )
+        people = takes.values_list("dataset", "participant").distinct()
+        self.wearers = {f"{pk}:{person}": (by_id[pk], person) for pk, person in people}
         choices = [(key, f"{person or 'Unnamed'}, in {dataset}") for key, (dataset, person) in self.wearers.items()]
         self.fields["wearer"].choices = choices  # type: ignore[attr-defined]
+
+
+class ModelForm(forms.ModelForm):
+    class Meta:
+        model = TrainedModel
+        fields = ["name", "suggests"]
+        labels = {"suggests": "Suggest labels for its data set's new recordings"}
+        help_texts = {"suggests": "If several models do, the newest is used."}
 
 
 class UploadForm(forms.Form):
