@@ -4,6 +4,9 @@ import re
 
 from django.urls import get_resolver
 
+from kinesics_ml.elicitation.charts import CHARTS
+from kinesics_ml.elicitation.sheets import SHEETS
+
 # The row that <int:pk> means after each word.
 ROWS = {
     **{
@@ -35,6 +38,21 @@ def list_sockets():
     from kinesics_web.asgi import application
 
     return list(list_routes(application.application.application_mapping["websocket"].inner.routes[:-1]))
+
+
+def list_readings(ids, endings=("svg", "csv")):
+    """A path for each route, and for each figure, table and query that does other work. Some refuse a GET."""
+    study, dataset = f"/api/studies/{ids.study}", f"/datasets/{ids.dataset}/"
+    paths = [fill(route, ids) for route in list_routes()]
+    paths += [f"{study}/figures/{name}.{end}" for name in CHARTS for end in endings if end in ("svg", "pdf", "png")]
+    paths += [f"{study}/tables/{name}.{end}" for name in SHEETS for end in endings if end in ("csv", "xlsx", "tex")]
+    paths += [f"{study}/answers/?table={name}" for name in ("proposals", "participants", "pages")]
+    paths += [f"{study}/tables/all.xlsx", f"{study}/answers/?format=xlsx"] * ("xlsx" in endings)
+    paths += [f"{study}/comparisons/referents/?first=Play music&second=Stop music"]
+    paths += [f"{study}/comparisons/groups/?question=age&first=18–29"]
+    paths += [f"/api/recordings/{ids.recording}/signal/?points=1500"]
+    paths += [f"{dataset}?q=a&progress=complete&order=-gestures", f"/studies/{ids.study}/coding/proposals/?q=nod"]
+    return list(dict.fromkeys(paths))
 
 
 def fill(route, ids):
