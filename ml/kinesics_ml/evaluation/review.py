@@ -9,8 +9,8 @@ CONFIDENT = 0.9
 
 
 def review_priority(suggestions: Sequence[Event]) -> float:
-    """The number of mistakes to expect among one recording's suggestions. None at all counts as one likely miss."""
-    return sum(1 - (event.confidence or 0) for event in suggestions) if suggestions else 1.0
+    """The number of mistakes to expect among one recording's suggestions. The site's queue is in this order."""
+    return sum(1 - (event.confidence or 0) for event in suggestions)
 
 
 def find_disputes(labels: Sequence[Event], suggestions: Sequence[Event]) -> list[tuple[Event, Event]]:

@@ -1,7 +1,7 @@
 """A data set: recordings with their splits and labels."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from kinesics_ml.labels.event import Event
@@ -34,3 +34,9 @@ class Dataset:
         return tuple(
             entry for entry in self.entries if split in (None, entry.split) and participant in (None, entry.participant)
         )
+
+    def leave_out(self, participant: str) -> "Dataset":
+        """That participant's training recordings as the whole test split, and nothing else of theirs."""
+        others = [entry for entry in self.entries if entry.participant != participant and entry.split != "test"]
+        own = [replace(entry, split="test") for entry in self.select("train", participant)]
+        return replace(self, entries=(*others, *own))

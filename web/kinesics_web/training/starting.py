@@ -28,11 +28,7 @@ def load_material(dataset: Dataset, held_out: str = "") -> "Material":
     from kinesics_web.datasets.loading import load_dataset
 
     material = load_dataset(dataset)
-    if not held_out:
-        return material
-    others = [entry for entry in material.entries if entry.participant != held_out and entry.split != "test"]
-    own = [replace(entry, split="test") for entry in material.select("train", held_out)]
-    return replace(material, entries=(*others, *own))
+    return material.leave_out(held_out) if held_out else material
 
 
 def start_training(
@@ -52,7 +48,7 @@ def start_training(
     if teacher:
         require_ready(teacher)
     number = dataset.project.models.count() + 1
-    name = name or f"{'Recogniser' if settings.live else 'Annotator'} {number}"
+    name = name or f"{'Live model' if settings.live else 'Annotation model'} {number}"
     runs = [(name, settings, "")]
     if repeat == "seeds":
         seeds = range(settings.seed, settings.seed + SEEDS)
