@@ -1,4 +1,7 @@
-import "./workspace.css";
+import "./styles/desk.css";
+import "./styles/side.css";
+import "./styles/centre.css";
+import "./styles/dialogs.css";
 import { effect } from "@preact/signals";
 import { render } from "preact";
 import { api, explain } from "../shell/api";

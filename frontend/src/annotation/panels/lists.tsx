@@ -12,7 +12,7 @@ import { reveal } from "../viewport";
 import { describeChanges } from "./describe";
 import { LabelName } from "./parts";
 
-const ROW = 28; // pixels, as in workspace.css
+const ROW = 28; // pixels, as in side.css
 const AROUND = 40;
 const WHEN = { month: "short", day: "numeric", hour: "numeric", minute: "2-digit", timeZoneName: "short" } as const;
 
