@@ -1,5 +1,7 @@
 """From a bare device to the right commands on the dashboard, without leaving its page."""
 
+import csv
+
 import pytest
 from playwright.sync_api import expect
 
@@ -59,11 +61,15 @@ def test_guided_recording_training_and_calibration_give_the_right_commands(site,
     for name, command in COMMANDS.items():
         owner.post(f"/api/datasets/{dataset}/labels/", name=name, command=command)
     device, _ = add_device(site, project)
-    page = visit(f"/devices/{device}/", owner)
+    page = visit(f"/datasets/{dataset}/labels/", owner)
+    page.get_by_role("link", name="Record these gestures").click()
+    page.locator(f"a[href^='/devices/{device}/']").click()
+    page.wait_for_url("**#record")
+    page.goto(page.url.replace("#", "&seed=1#"))
 
     page.evaluate(CAMERA)
     start_simulator(page, 1)
-    page.get_by_label("Gesture set").select_option("The labels of the data set “Lights”")
+    expect(page.get_by_label("Gesture set")).to_have_value("The labels of the data set “Lights”")
     fill(page, {"Repetitions": 3, "Each background (s)": 2, "Time to prepare (s)": 0.8, "Test runs": 1})
     fill(page, {"Repetitions in a test run": 1})
     page.get_by_label("Film the wearer").check()
@@ -114,3 +120,8 @@ def test_guided_recording_training_and_calibration_give_the_right_commands(site,
     expect(page.get_by_label("Event log").locator("li").first).to_contain_text("Marked as a false alarm")
     page.keyboard.press("1")
     expect(page.get_by_text("Marked a missed")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download the last 30 days").click()
+    with download.value.path().open(encoding="utf-8-sig") as file:
+        marked = [(row["label"], row["command"]) for row in csv.DictReader(file) if row["false_alarm"] == "true"]
+    assert marked == [("frown", "Turn off a light")]

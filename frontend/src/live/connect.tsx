@@ -12,8 +12,11 @@ interface Token {
   page: string;
 }
 
+/** With `?seed=` in the page's address, the glasses sit the same way each time. */
 export function startSimulator(connection: Connection, device: number, kind: string, wearer: number): void {
-  connection.simulate(`/ws/devices/${device}/simulator/?kind=${kind}&person=${wearer - 1}`, `The simulated ${kind}`);
+  const seed = new URLSearchParams(location.search).get("seed") ?? "";
+  const query = new URLSearchParams({ kind, person: `${wearer - 1}`, seed });
+  connection.simulate(`/ws/devices/${device}/simulator/?${query}`, `The simulated ${kind}`);
 }
 
 function Elsewhere({ device }: { device: Device }) {

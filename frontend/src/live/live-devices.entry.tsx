@@ -9,7 +9,7 @@ import type { Detection, Device } from "./types";
 
 type Message = { type: "devices"; devices: Device[] } | ({ type: "event" } & Detection);
 
-const page = pageData<{ project: number; devices: Device[] }>("live-data");
+const page = pageData<{ project: number; devices: Device[]; errand: string }>("live-data");
 const devices = signal(page.devices);
 const latest = signal<Record<number, Detection>>({});
 const away = signal(false);
@@ -40,7 +40,7 @@ function Card({ device }: { device: Device }) {
   const faults = device.online ? Object.keys(device.status.faults ?? {}).length : 0;
   const waiting = device.model ? "No gesture yet" : "No model yet";
   return (
-    <a class="card stack" href={`/devices/${device.id}/`}>
+    <a class="card stack" href={`/devices/${device.id}/${page.errand}`}>
       <div class="stack tight">
         <h2>{device.name}</h2>
         <p class="row">

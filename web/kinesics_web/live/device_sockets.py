@@ -245,17 +245,16 @@ class MemberDeviceSocket(DeviceSocket):
 
 
 class SimulatorSocket(MemberDeviceSocket):
-    """While it is open, a simulated wearer streams as the device."""
+    """While it is open, a simulated wearer streams as the device. The query gives `kind`, `person` and `seed`."""
 
     async def opened(self) -> None:
-        from kinesics_web.live.simulation import Wearer
+        from kinesics_web.live.simulation import Kind, Wearer
 
         await super().opened()
         options = {name: values[0] for name, values in parse_qs(self.scope["query_string"].decode("latin-1")).items()}
-        person = options.get("person", "")[:4]
-        self._wearer = Wearer(
-            "hand" if options.get("kind") == "hand" else "eyewear", int(person) if person.isdecimal() else 0
-        )
+        numbers = {name: int(text[:9]) for name, text in options.items() if text.isdecimal()}
+        kind: Kind = "hand" if options.get("kind") == "hand" else "eyewear"
+        self._wearer = Wearer(kind, numbers.get("person", 0), numbers.get("seed"))
         self.spawn(self._simulate())
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None, **kwargs: Any) -> None:
@@ -278,5 +277,5 @@ class SimulatorSocket(MemberDeviceSocket):
         while self._cues:
             self._wearer.follow(self._cues.popleft())
         seq = self._wearer.made
-        times, values = self._wearer.sample_until(seconds)
+        times, values = self._wearer.sample_until(seconds, self._claim.receiver.rules.commands if self._claim else ())
         return to_json({"type": "samples", "seq": seq, "times": times.tolist(), "values": values.tolist()}).decode()

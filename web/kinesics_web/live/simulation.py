@@ -1,6 +1,7 @@
 """A simulated wearer, who makes gestures at random, or those that they are cued to make."""
 
 import random
+from collections.abc import Iterable
 from typing import Any, Literal
 
 import numpy as np
@@ -27,22 +28,29 @@ class Wearer:
         now = self.made / self.sensor.rate
         self._planned = [event for event in self._planned if to_seconds(event.start_us) <= now]
         for gesture in cue["gestures"]:
-            if gesture["label"] in self.sensor.gestures:
+            if self._can_make(gesture["label"]):
                 start = max(gesture["start"], now) + self._random.uniform(0.1, 0.3)
                 self._plan(gesture["label"], start)
         self._free_at = cue["until"] + PATIENCE
 
-    def sample_until(self, seconds: float) -> tuple[np.ndarray, np.ndarray]:
-        """The times and values of the samples since the last call, at most 1,000 at a time."""
+    def sample_until(self, seconds: float, known: Iterable[str] = ()) -> tuple[np.ndarray, np.ndarray]:
+        """The times and values of the samples since the last call, at most 1,000 at a time.
+
+        Of their own accord, they make the gestures that are `known` to the device's model.
+        """
         times = np.arange(self.made, min(int(seconds * self.sensor.rate), self.made + 1000)) / self.sensor.rate
         if not len(times):
             return times, np.empty((0, len(self.sensor.channels)), np.float32)
         self.made += len(times)
         while self._free_at < times[-1]:
-            self._plan(self._random.choice(self.sensor.gestures), self._free_at)
+            habits = list(filter(self._can_make, known)) or self.sensor.gestures
+            self._plan(self._random.choice(habits), self._free_at)
             self._free_at += self._random.uniform(3, 4.5)
         self._planned = [event for event in self._planned if to_seconds(event.end_us) > times[0]]
         return times, self.sensor.sample(times, self._planned)
+
+    def _can_make(self, label: str) -> bool:
+        return isinstance(self.sensor, Eyewear) or label in self.sensor.gestures
 
     def _plan(self, label: str, start: float) -> None:
         end = start + self._random.uniform(0.85, 1.15)

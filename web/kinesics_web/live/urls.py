@@ -16,6 +16,7 @@ urlpatterns = [
     path("projects/<int:pk>/live/", views.list_devices, name="list"),
     path("projects/<int:pk>/live/new/", views.create_device, name="create"),
     path("devices/<int:pk>/", views.show_device, name="dashboard"),
+    path("devices/<int:pk>/events.csv", views.download_events),
     path("s/live/device/", views.show_sender, name="sender"),
     path("s/live/<str:secret>/", views.show_shared, name="shared"),
     *router.urls,

@@ -13,6 +13,26 @@ export function useModels(device: Device): Model[] {
   return (useLoaded(load, `${device.model} ${device.labels.length}`) ?? []).filter((model) => model.live);
 }
 
+/** For someone who came from a model's page. A link alone must not change what a device runs. */
+export function Offer({ device }: { device: Device }) {
+  const asked = Number(new URLSearchParams(location.search).get("model"));
+  const model = useModels(device).find(({ id }) => id === asked);
+  const run = () =>
+    attempt(async () => {
+      await api("PATCH", `/api/devices/${device.id}/`, { model: asked });
+      history.replaceState(null, "", location.pathname);
+    });
+  if (!model || model.id === device.model) return null;
+  return (
+    <p class="notice row spread">
+      This device does not run “{model.name}” yet.
+      <button type="button" class="small primary" onClick={run}>
+        Run it here
+      </button>
+    </p>
+  );
+}
+
 export function Recognition({ device }: { device: Device }) {
   const models = useModels(device);
   const model = models.find(({ id }) => id === device.model);
@@ -60,7 +80,7 @@ export function Recognition({ device }: { device: Device }) {
           <span>Fewer misses</span>
         </span>
       </Field>
-      <div class="pair">
+      <div class="pair" hidden={!device.labels.length}>
         <Field label="Trigger gesture">
           <select value={device.trigger} onChange={({ currentTarget }) => change({ trigger: currentTarget.value })}>
             <option value="">None</option>
@@ -71,7 +91,7 @@ export function Recognition({ device }: { device: Device }) {
             ))}
           </select>
         </Field>
-        <Field label="Arms for (s)">
+        <Field label="Listens for (s)">
           <input
             type="number"
             min="0.5"

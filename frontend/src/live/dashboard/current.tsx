@@ -79,10 +79,7 @@ export function Gestures({ feed, onMissed, onCue }: GesturesProps) {
       <ul class="gestures">
         {feed.device.value.labels.map(({ name, colour, command }, index) => (
           <li key={name} class={labelToken(colour)}>
-            <span>
-              <span class="label">{name}</span>
-              {command && <span class="help">{command}</span>}
-            </span>
+            <span class="label">{name}</span>
             <progress value={now(index)} aria-label={`Probability of ${name}`} />
             {onCue && (
               <button type="button" class="small quiet" onClick={() => onCue(name)}>
@@ -94,6 +91,7 @@ export function Gestures({ feed, onMissed, onCue }: GesturesProps) {
                 Missed <span class="sr-only">{name}</span> {index < 9 && <kbd>{index + 1}</kbd>}
               </button>
             )}
+            {command && <p class="help">{command}</p>}
           </li>
         ))}
       </ul>

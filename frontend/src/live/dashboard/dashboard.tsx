@@ -8,7 +8,7 @@ import { attempt, type Capture } from "../requests";
 import { Faults } from "../status";
 import type { Detection, Page } from "../types";
 import { Probabilities, Signals } from "./charts";
-import { Recognition, Saving } from "./controls";
+import { Offer, Recognition, Saving } from "./controls";
 import { Current, Gestures } from "./current";
 import { Log } from "./log";
 import { Wearer } from "./wearer";
@@ -43,6 +43,7 @@ export function Dashboard({ feed, page, offline }: { feed: Feed; page: Page; off
   return (
     <>
       {device.online && <Faults status={feed.status.value} />}
+      {page.canEdit && location.search.includes("model=") && <Offer device={device} />}
       <div class="dashboard">
         <div class="stack">
           {offline}
@@ -65,7 +66,7 @@ export function Dashboard({ feed, page, offline }: { feed: Feed; page: Page; off
         </div>
         {(recognises || feed.events.value.length > 0) && (
           <div class="stack aside">
-            <Log feed={feed} onFalseAlarm={corrects ? markFalse : undefined} />
+            <Log feed={feed} downloads={!page.shared} onFalseAlarm={corrects ? markFalse : undefined} />
             {recognises && (
               <Gestures
                 feed={feed}

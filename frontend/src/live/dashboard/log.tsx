@@ -12,7 +12,13 @@ function timeOf({ announced }: Detection): string {
     : date.toLocaleDateString();
 }
 
-export function Log({ feed, onFalseAlarm }: { feed: Feed; onFalseAlarm?(event: Detection): void }) {
+interface Props {
+  feed: Feed;
+  downloads: boolean;
+  onFalseAlarm?(event: Detection): void;
+}
+
+export function Log({ feed, downloads, onFalseAlarm }: Props) {
   const [device, events] = [feed.device.value, feed.events.value];
   return (
     <section class="card stack tight">
@@ -45,7 +51,7 @@ export function Log({ feed, onFalseAlarm }: { feed: Feed; onFalseAlarm?(event: D
                   title="Mark as a false alarm"
                   onClick={() => onFalseAlarm(event)}
                 >
-                  False
+                  Mark false
                 </button>
               )}
             </li>
@@ -53,6 +59,11 @@ export function Log({ feed, onFalseAlarm }: { feed: Feed; onFalseAlarm?(event: D
         </ol>
       ) : (
         <p class="muted">Each gesture that the model recognises is listed here.</p>
+      )}
+      {downloads && events.length > 0 && (
+        <a class="help" href={`/devices/${device.id}/events.csv`} download>
+          Download the last 30 days (CSV)
+        </a>
       )}
     </section>
   );

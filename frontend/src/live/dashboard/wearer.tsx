@@ -205,10 +205,11 @@ export function Wearer({ feed, stream }: { feed: Feed; stream: Format }) {
   const names = stream.channels.map((name) => name.toLowerCase().replace(/[^a-z]|(?<=^q)uat(ernion)?/g, ""));
   const quaternion = ["qw", "qx", "qy", "qz"].map((name) => names.indexOf(name));
   const hasHands = stream.layout.bodies.length > 0;
+  const body = stream.layout.name === "skeleton" ? "Skeleton" : "Hand";
   const isEyewear = stream.layout.name === "eyewear";
   return (
     <section class="card stack tight">
-      <h2>{hasHands ? "Hand" : isEyewear ? "Sensor map and head pose" : "Sensors"}</h2>
+      <h2>{hasHands ? body : isEyewear ? "Sensor map and head pose" : "Sensors"}</h2>
       {hasHands ? (
         <Hand feed={feed} stream={stream} />
       ) : (

@@ -53,10 +53,13 @@ export function Setup({ device, onStart }: { device: Device; onStart(plan: Plan)
   );
   const [numbers, setNumbers] = useState({ ...AMOUNTS[amount], prepareSeconds: 2, actSeconds: 1.5 });
   const [options, setOptions] = useState({ selfPaced: true, film: false, participant: device.wearer || "p1" });
-  const [chosen, setChosen] = useState(asked.get("set") ?? "");
+  const [chosen, setChosen] = useState("");
   const [typed, setTyped] = useState("");
   const [pictures, setPictures] = useState<Record<string, string>>({});
-  const [target, setTarget] = useState({ dataset: 0, name: `Gestures of ${device.name}`.slice(0, 200) });
+  const [target, setTarget] = useState({
+    dataset: Number(asked.get("dataset")) || 0,
+    name: `Gestures of ${device.name}`.slice(0, 200),
+  });
 
   const calibrates = amount === "calibration";
   const written = typed.split(/[,;\t\n]/).map((name) => name.trim().slice(0, 200));
@@ -69,7 +72,9 @@ export function Setup({ device, onStart }: { device: Device; onStart(plan: Plan)
   const model = useModels(device).find(({ id }) => id === device.model);
   const codesOf = (name: string) =>
     [...own, ...presets].flatMap(({ gestures }) => gestures).find((known) => known.name === name)?.codes ?? [];
-  const preset = presets.find(({ name }) => name === chosen) ?? presets[0];
+  const preset =
+    presets.find(({ name, dataset }) => (chosen ? name === chosen : dataset === Number(asked.get("dataset")))) ??
+    presets[0];
   const listed = calibrates
     ? device.labels
     : chosen === OWN
@@ -156,11 +161,8 @@ export function Setup({ device, onStart }: { device: Device; onStart(plan: Plan)
           </Field>
         )}
         <Pictures gestures={gestures} onPicture={(name, url) => setPictures({ ...pictures, [name]: url })} />
-        {device.stream?.simulated && (calibrates || preset !== presets[0] || chosen === OWN) && (
-          <p class="help">
-            The simulated eyewear can make only the gestures of Face Commands, and the simulated hand only pinch, grab,
-            victory, circle, swipe and wave.
-          </p>
+        {device.stream?.simulated && device.stream.layout.bodies.length > 0 && (
+          <p class="help">The simulated hand can make only pinch, grab, victory, circle, swipe and wave.</p>
         )}
         <p class="help foot">Faces are drawn as in a mirror. Click a picture to show one of your own in its place.</p>
       </section>

@@ -1,5 +1,6 @@
 """The glasses of Face Commands: 16 photo-reflective sensors and an orientation, at 100 Hz."""
 
+import zlib
 from collections.abc import Sequence
 
 import numpy as np
@@ -41,7 +42,7 @@ class Eyewear:
     def __init__(self, person: int = 0, seed: int = 0) -> None:
         """`person` fixes the face and its habits. `seed` fixes one wearing: how the glasses sit, drift and blinks."""
         face, wearing = np.random.default_rng([person, 2]), np.random.default_rng([person, seed, 3])
-        self.seed = seed
+        self.person, self.seed = person, seed
         self.rest = face.uniform(1200, 2600, 16) + wearing.normal(0, 90, 16)
         self.gain = _SWING * face.lognormal(0, 0.25, 16) * wearing.lognormal(0, 0.06, 16)
         self.movements = {label: np.array(steps) + face.normal(0, 0.08, 16) for label, steps in _MOVEMENTS.items()}
@@ -60,7 +61,7 @@ class Eyewear:
         blink = hold((times % 1 - self.blinks[times.astype(int) % len(self.blinks)]) / 0.2, ramp=0.5)
         skin += blink[:, None] * (_BLINK + _BLINK)
         for label, frames, progress, vigour in performances(times, events, self.seed):
-            skin[frames] += vigour * hold(progress)[:, None] * self.movements[label]
+            skin[frames] += vigour * hold(progress)[:, None] * self._move(label)
         noise = sensor_noise(times, 19, self.seed)
         optical = np.clip(np.round(self.rest + self.gain * skin + 4 * noise[:, :16]), 0, _FULL_SCALE)
         halves = (angles + 0.0005 * noise[:, 16:]).T / 2
@@ -72,3 +73,11 @@ class Eyewear:
             cr * cp * sy - sr * sp * cy,
         )
         return np.column_stack((optical, *quaternion)).astype(np.float32)
+
+    def _move(self, label: str) -> Floats:
+        """A gesture that the paper lacks gets a made-up movement, which its name fixes and each face varies."""
+        if label in self.movements:
+            return self.movements[label]
+        name = zlib.crc32(label.encode())
+        own = np.random.default_rng([name, self.person, 5]).normal(0, 0.08, 16)
+        return np.random.default_rng([name, 4]).uniform(-0.9, 0.9, 16) + own
