@@ -29,6 +29,8 @@ METRICS = (
     Metric("sequence_accuracy", "Sequence accuracy", "{:.1%}", "100% means no gesture wrong, missed or added."),
     Metric("precision", "Precision", "{:.1%}", "Of what it finds, the share that is right."),
     Metric("recall", "Recall", "{:.1%}", "Of the true gestures, the share that it finds."),
+    Metric("detection_rate", "Detection rate", "{:.1%}", "Gestures that it covers by more than half."),
+    Metric("false_positive_rate", "False-positive rate", "{:.1%}", "Its other findings, for each true gesture."),
     Metric("nucleus_error", "Nucleus error", "{:.2f}", "How far off centre, in gesture lengths."),
     Metric("false_alarms_per_hour", "False alarms", "{:.0f}/h", "In an hour without gestures."),
     Metric("median_delay", "Delay", "{:.2f} s", "From a gesture's end until it is announced."),

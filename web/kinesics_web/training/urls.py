@@ -15,6 +15,7 @@ urlpatterns = [
     path("projects/<int:pk>/models/compare/", views.compare_models, name="compare"),
     path("datasets/<int:pk>/annotate-the-rest/", views.annotate_the_rest, name="annotate_the_rest"),
     path("models/<int:pk>/", views.show_model, name="model"),
+    path("models/<int:pk>/settings/", views.edit_model, name="settings"),
     path("models/<int:pk>/outcomes/", views.show_outcomes, name="outcomes"),
     path("models/<int:pk>/suggest/", views.suggest_labels, name="suggest"),
     path("models/<int:pk>/calibrate/", views.calibrate_model, name="calibrate"),

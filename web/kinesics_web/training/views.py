@@ -15,7 +15,7 @@ from kinesics_web.projects import access, trash
 from kinesics_web.projects.models import Project, Role
 from kinesics_web.shell.forms import errors_on
 from kinesics_web.training import reports, starting, store
-from kinesics_web.training.forms import CalibrationForm, DatasetForm, TrainingForm, UploadForm
+from kinesics_web.training.forms import CalibrationForm, DatasetForm, EffortForm, ModelForm, TrainingForm, UploadForm
 from kinesics_web.training.models import TrainedModel
 
 
@@ -43,6 +43,8 @@ def train_model(request: SignedInRequest, pk: int) -> HttpResponse:
     from kinesics_ml.training.settings import Settings
 
     project = access.fetch(request.user, Project, pk, Role.EDITOR)
+    if not _datasets(project).exists():
+        return redirect("training:list", pk)
     form = TrainingForm(_datasets(project), request.POST or None, initial=request.GET.dict())
     if form.is_valid():
         given = dict(form.cleaned_data)
@@ -74,16 +76,28 @@ def upload_model(request: SignedInRequest, pk: int) -> HttpResponse:
 def show_model(request: SignedInRequest, pk: int) -> HttpResponse:
     trained = access.fetch(request.user, TrainedModel, pk)
     split = "test" if trained.test_report and (request.GET.get("split") or not trained.card["validation"]) else ""
+    dataset = _datasets(trained.project).filter(pk=trained.dataset_id or 0).first()
     context = {
         "project": trained.project,
         "model": trained,
+        "simulated": trained.project.simulated
+        or (dataset and dataset.recordings.filter(notes__0="Simulated").exists()),
         "card": trained.card,
         "recipe": RECIPES.get(trained.card.get("recipe", "")),
-        "dataset": _datasets(trained.project).filter(pk=trained.dataset_id or 0).first(),
+        "dataset": dataset,
         "scores": reports.describe_report(trained, split or "validation"),
         "curves": {name: trained.card.get(name, []) for name in ("curve", "rounds")},
     }
     return render(request, "training/model.html", context)
+
+
+def edit_model(request: SignedInRequest, pk: int) -> HttpResponse:
+    trained = access.fetch(request.user, TrainedModel, pk, Role.EDITOR)
+    form = ModelForm(request.POST or None, instance=trained)
+    if form.is_valid():
+        trained.save(update_fields=list(form.fields))  # a worker may be storing the others
+        return redirect(trained)
+    return _show_form(request, trained.project, form, heading="Model settings", verb="Save")
 
 
 def show_outcomes(request: SignedInRequest, pk: int) -> HttpResponse:
@@ -129,9 +143,14 @@ def calibrate_model(request: SignedInRequest, pk: int) -> HttpResponse:
     return _show_form(request, trained.project, form, heading=f"Calibrate {trained}", lead=lead, verb="Calibrate")
 
 
-@require_POST
 def teach_recogniser(request: SignedInRequest, pk: int) -> HttpResponse:
-    return redirect(starting.start_recogniser(access.fetch(request.user, TrainedModel, pk, Role.EDITOR), request.user))
+    trained = access.fetch(request.user, TrainedModel, pk, Role.EDITOR)
+    form = EffortForm(request.POST or None)
+    if form.is_valid():
+        with errors_on(form):
+            return redirect(starting.start_recogniser(trained, request.user, **form.cleaned_data))
+    lead = f"It learns from people's labels, and then from what {trained} finds in the unlabelled time."
+    return _show_form(request, trained.project, form, heading="Teach a live model", lead=lead, verb="Start training")
 
 
 @require_POST
