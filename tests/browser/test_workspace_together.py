@@ -176,13 +176,13 @@ def test_two_people_annotate_blind_and_an_editor_settles_it(desk, visit, site):
     desk.draw(recording, ("wave", 2, 4), ("pinch", 8, 9), account=second)
     second.post(f"/api/sheets/{desk.sheet(recording, second)['id']}/hand-in/")
 
-    page = visit(f"/datasets/{desk.dataset}/blind/", desk.colleague)
+    page = visit(f"/projects/{desk.project}/", desk.colleague)
     page.get_by_role("link", name="Annotate your next").click()
     drawn(page)
     expect(page.get_by_text("No events yet")).to_be_visible()
     drag(page, 2.2, 4.4)
     page.get_by_role("button", name="Hand in").click()
-    page.wait_for_url(lambda url: f"/recordings/{recording}/" not in url)
+    expect(page.get_by_text("You have handed in all your blind work")).to_be_visible()
 
     page = visit(f"/datasets/{desk.dataset}/blind/", desk.owner)
     expect(page.locator(".stats")).to_contain_text("0.67")
@@ -222,6 +222,7 @@ def test_a_crowd_annotator_goes_from_the_link_to_a_code(desk, visit):
         page.get_by_role("button", name="Hand in").click()
         if place == "Practice":
             expect(page.get_by_text("match the answers at 100%")).to_be_visible()
+            chromium.assert_accessible(page)
             page.get_by_role("button", name="Continue").click()
     code = page.get_by_label("Completion code").input_value()
     editor.reload()

@@ -147,7 +147,7 @@ function Import() {
                   <tr>
                     <th scope="col">Column</th>
                     <th scope="col">Holds</th>
-                    <th scope="col">First values</th>
+                    <th scope="col">Some values</th>
                   </tr>
                 </thead>
                 <tbody>

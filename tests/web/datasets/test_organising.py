@@ -54,6 +54,17 @@ def test_a_change_reaches_only_this_data_set_and_needs_an_editor(api, member, ha
     assert hands.recordings.count() == 8
 
 
+def test_a_button_that_is_refused_leads_back_to_its_page_with_the_reason(api, dataset):
+    def press(page):
+        path, form = f"/datasets/{dataset.pk}/hold-out/", "application/x-www-form-urlencoded"
+        return api.post(path, "percent=20", content_type=form, HTTP_REFERER=page, follow=True)
+
+    page = f"http://testserver/datasets/{dataset.pk}/settings/"
+    answer = press(page)
+    assert (answer.redirect_chain, "at least two complete recordings" in answer.text) == ([(page, 302)], True)
+    assert press("http://elsewhere.example/").status_code == 400
+
+
 def test_the_page_s_change_can_take_all_that_its_filters_match(api, hands):
     api.post(f"/datasets/{hands.pk}/change/?q=p2", {"change": "split test", "everything": "2"}, format="multipart")
     assert names(api, hands, "split=test") == ["p2_take1", "p2_take2", "p4_take1", "p4_take2"]

@@ -28,7 +28,12 @@ def preview_import(file: Any, has_header: bool | None, columns: Sequence[Column]
     preview: dict[str, Any] = {
         "has_header": not table.rows or table.rows[0].line != table.header.line,
         "columns": [
-            {"title": title, "samples": [row.cell(at)[:80] for row in table.rows[:3]], "role": c.role, "owner": c.owner}
+            {
+                "title": title,
+                "samples": [*dict.fromkeys(row.cell(at)[:80] for row in table.rows[:50])][:4],
+                "role": c.role,
+                "owner": c.owner,
+            }
             for at, (title, c) in enumerate(zip(table.header.cells, columns, strict=True))
         ],
         "problem": "",

@@ -68,7 +68,10 @@ def show_sheet(request: SignedInRequest, pk: int) -> HttpResponse:
 
 def go_to_next(request: SignedInRequest, pk: int) -> HttpResponse:
     dataset = access.fetch(request.user, Dataset, pk)
-    if recording := progress.next_recording(dataset, request.user, _read_id(request, "after")):
+    after, own = _read_id(request, "after"), blind.blind_sheets(dataset).filter(annotator=request.user)
+    if own.filter(recording=after, stage=Stage.HANDED_IN).exists() and not own.filter(stage=Stage.OPEN).exists():
+        return redirect("annotation:blind", pk)  # else they would go on in the shared labels, and might not notice
+    if recording := progress.next_recording(dataset, request.user, after):
         return redirect(recording)
     messages.success(request, "No other recording is waiting for you.")
     return redirect(dataset)

@@ -1,4 +1,5 @@
 from django.db import models
+from django.db.models import QuerySet
 
 from kinesics_web.accounts.models import User
 from kinesics_web.jobs.models import Job
@@ -29,7 +30,7 @@ class Dataset(Trashable):
         return put_back(self, self.taken_from) if self.taken_from else super().restore()
 
     @property
-    def recordings_with_trash(self) -> "models.QuerySet[Recording]":
+    def recordings_with_trash(self) -> QuerySet["Recording"]:
         return Recording.objects.filter(dataset__in=[self.pk, *self.bins.values_list("pk", flat=True)])
 
 

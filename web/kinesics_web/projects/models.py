@@ -52,6 +52,9 @@ class Trashable(InProject):
     def __str__(self) -> str:
         return self.name
 
+    def get_absolute_url(self) -> str:
+        raise NotImplementedError
+
     @property
     def noun(self) -> str:
         return str(self._meta.verbose_name)

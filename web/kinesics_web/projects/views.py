@@ -2,6 +2,7 @@ from django.apps import apps
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
+from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -42,7 +43,10 @@ def show_project(request: SignedInRequest, pk: int) -> HttpResponse:
         name: access.outside_trash(apps.get_model(model)).filter(project=project).order_by("-pk")[:4]
         for name, model in ON_THE_OVERVIEW.items()
     }
-    return render(request, "projects/overview.html", {"project": project, **latest})
+    sheets = access.outside_trash(apps.get_model("annotation.Sheet")).filter(annotator=request.user, stage="open")
+    waiting = sheets.filter(recording__dataset__project=project).order_by("recording__dataset")
+    blind = waiting.values_list("recording__dataset", "recording__dataset__name").annotate(Count("pk"))
+    return render(request, "projects/overview.html", {"project": project, "blind": blind, **latest})
 
 
 def edit_project(request: SignedInRequest, pk: int) -> HttpResponse:
@@ -68,8 +72,8 @@ def show_trash(request: SignedInRequest) -> HttpResponse:
 def restore(request: SignedInRequest, kind: str, pk: int) -> HttpResponse:
     restored = trash.restore(request.user, kind, pk)
     messages.success(request, "Restored from the trash.")
-    above_is_there = access.visible(request.user, type(restored)).filter(pk=restored.pk).exists()
-    return redirect(restored if above_is_there else "projects:trash")
+    is_shown = access.visible(request.user, type(restored)).filter(pk=restored.pk).exists()  # or its project is deleted
+    return redirect(restored.get_absolute_url() if is_shown else "projects:trash")
 
 
 @never_cache

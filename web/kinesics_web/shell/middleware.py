@@ -1,8 +1,9 @@
 import logging
 
+from django.contrib import messages
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.utils.deprecation import MiddlewareMixin
 
 from kinesics_ml.errors import InputError
@@ -16,6 +17,9 @@ class ExplainErrors(MiddlewareMixin):
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         if isinstance(exception, InputError):
+            if page := _page_that_posted(request):
+                messages.error(request, str(exception))
+                return redirect(page)
             return _explain(request, 400, str(exception))
         if is_disk_full(exception):
             logger.error("The disk is full: %s", exception)
@@ -24,6 +28,14 @@ class ExplainErrors(MiddlewareMixin):
             logger.error("The database is unavailable: %s", exception)
             return _explain(request, 503, "The database is not answering. Try again in a moment.")
         return None
+
+
+def _page_that_posted(request: HttpRequest) -> str:
+    """A member's page with a button that was refused. It shows the reason, and they can go on from there."""
+    page = request.headers.get("Referer", "")
+    is_button = request.method == "POST" and request.content_type == "application/x-www-form-urlencoded"
+    is_members = not request.path.startswith(("/api/", "/s/")) and request.user.is_authenticated
+    return page if is_button and is_members and page.startswith(request.build_absolute_uri("/")) else ""
 
 
 def _explain(request: HttpRequest, status: int, reason: str) -> HttpResponse:
