@@ -1,6 +1,6 @@
 """Starting, the demo, and the server's time for every page, download and API reading: `python -m benchmarks.pages`.
 
-It follows the demo's links and asks for every route. Then a project grows to ten times the usual size, and it asks again.
+It follows the demo's links and asks for every route, and again when a project has ten times the usual size.
 """
 
 import os

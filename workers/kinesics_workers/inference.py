@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from django.core.files.base import ContentFile
+from django.db.models import F
 
 from kinesics_ml.errors import InputError
 from kinesics_ml.labels.coverage import share_covered
@@ -12,6 +13,7 @@ from kinesics_ml.labels.event import Event
 from kinesics_ml.labels.formats.tabular import HEADER, label_rows
 from kinesics_ml.tables import write_csv
 from kinesics_web.annotation.labels import settled_labels
+from kinesics_web.annotation.models import Purpose, Sheet
 from kinesics_web.annotation.suggestions import store_suggestions
 from kinesics_web.datasets.loading import load_recording
 from kinesics_web.datasets.models import Dataset, Recording, Split
@@ -60,9 +62,10 @@ def fetch_model(pk: int) -> TrainedModel:
 
 
 def unfinished_recordings(dataset: Dataset) -> list[Recording]:
-    recordings = dataset.recordings.exclude(split=Split.TEST)
-    labels = settled_labels(recordings)
-    return [one for one in recordings if labels[one.pk].coverage is not None or labels[one.pk].order]
+    """Outside the test split: those that are not complete, or have gestures that are known only by their order."""
+    whole = Sheet.objects.filter(purpose=Purpose.SHARED, covered_us=F("recording__duration_us"))
+    finished = whole.filter(recording__dataset=dataset, step_count__lte=F("event_count")).values("recording")
+    return list(dataset.recordings.exclude(split=Split.TEST).exclude(pk__in=finished))
 
 
 def suggest_labels(run: Run, trained: TrainedModel, dataset: Dataset, after: float = 0) -> Found:

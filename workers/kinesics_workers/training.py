@@ -9,6 +9,7 @@ from kinesics_web.jobs.running import Run
 from kinesics_web.training.models import TrainedModel
 from kinesics_web.training.starting import load_material, require_dataset
 from kinesics_web.training.store import attach_folder, load_model, unpacked
+from kinesics_workers.courtesy import Courtesy
 from kinesics_workers.inference import (
     evaluate_model,
     fetch_model,
@@ -90,8 +91,10 @@ def _ids(trained: TrainedModel, entries: "list[Entry]") -> list[int]:
 
 def _follow(run: Run, start: float, end: float, prefix: str = "") -> "Listener":
     stages: set[str] = set()
+    courtesy = Courtesy()
 
     def report(progress: "Progress") -> None:
+        courtesy.check()
         if progress.message not in stages:
             stages.add(progress.message)
             run.log(prefix + progress.message)

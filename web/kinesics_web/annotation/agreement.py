@@ -95,9 +95,9 @@ def _read_marks(sheets: QuerySet[Sheet]) -> defaultdict[int, dict[str, list[Even
     for pk, recording, username, crowd in sheets.values_list("pk", "recording", "annotator__username", "crowd"):
         marks[pk] = work[recording][name_author(pk, username, crowd)] = []
     rows = models.Event.objects.filter(sheet__in=sheets).order_by("start_us", "end_us", "key")
-    for sheet, *mark in rows.values_list("sheet", "label__name", "start_us", "end_us"):
+    for sheet, label, start_us, end_us in rows.values_list("sheet", "label__name", "start_us", "end_us"):
         if sheet in marks:  # else it was handed in just now
-            marks[sheet].append(Event(*mark))
+            marks[sheet].append(Event(label, start_us, end_us))
     return work
 
 

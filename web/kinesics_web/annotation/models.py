@@ -134,7 +134,7 @@ class Sheet(InProject):
 
     @property
     def author(self) -> str:
-        return name_author(self.pk, self.annotator and self.annotator.username, self.crowd_id)
+        return name_author(self.pk, self.annotator.username if self.annotator else None, self.crowd_id)
 
 
 def name_author(sheet: int, username: str | None, crowd: int | None) -> str:
