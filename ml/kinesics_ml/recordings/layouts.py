@@ -30,6 +30,12 @@ class Layout:
     name: str
     bodies: tuple[Body, ...] = ()
 
+    @property
+    def named_bones(self) -> tuple[tuple[str, str], ...]:
+        """A skeleton's, as `skeleton_layout` takes them. Other layouts need none."""
+        bodies = self.bodies if self.name == "skeleton" else ()
+        return tuple((body.joints[parent], body.joints[child]) for body in bodies for parent, child in body.bones)
+
     def as_json(self) -> dict[str, Any]:
         return asdict(self)
 

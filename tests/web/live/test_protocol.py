@@ -18,12 +18,24 @@ def test_counted_channels_get_their_names_from_the_layout_or_from_what_is_known(
     assert read_format(hello(channels=2)).channels == ("channel_1", "channel_2")
 
 
+def test_a_skeleton_has_the_bones_that_its_device_states_or_else_its_models():
+    leg = (("hip", "knee"), ("knee", "foot"))
+    stated = read_format(hello(channels=9, bones=leg))
+    assert (stated.layout.named_bones, stated.channels[2:4]) == (leg, ("hip_z", "knee_x"))
+    assert read_format(hello(channels=9), [stated.channels], leg) == stated
+    backwards = read_format(hello(channels=["pressure", *stated.channels[::-1]]), [], leg)
+    assert backwards.layout.bodies[0].columns[0] == (9, 8, 7)
+
+
 @pytest.mark.parametrize(
     ("fields", "reason"),
     [
         ({"channels": 19, "layout": "eyewear"}, "needs 20 channels, and there are 19"),
         ({"channels": ["a", "b"], "layout": "eyewear"}, "spell the layout “Plain signals”"),
         ({"channels": 3, "layout": "glove"}, "no layout “glove”"),
+        ({"channels": 6, "layout": "skeleton"}, "needs its bones"),
+        ({"channels": 5, "bones": [["hip", "knee"]]}, "needs a channel named 'hip_x'"),
+        ({"channels": 20, "layout": "eyewear", "bones": [["hip", "knee"]]}, "Only the layout “skeleton”"),
         ({"channels": ["a", "A"]}, "name of its own"),
         ({"channels": 513}, "from 1 to 512"),
         ({"channels": 3, "rate": 0}, "hello rate"),

@@ -97,6 +97,16 @@ def test_the_simulator_is_marked_as_simulated_and_stops_when_told(site, lab):
     assert found["status"]["received"] == 25
 
 
+def test_a_skeleton_streams_with_its_bones(site, lab):
+    device, token = add_device(site, lab.project)
+    with streaming(site, token, "--stdin", "--rate", 30, "--bones", "hip>knee", stdin=subprocess.PIPE) as command:
+        _, messages = command.communicate("0,1,2,3,4,5\n" * 30, timeout=60)
+    assert command.returncode == 0, messages
+    stream = site.owner.get(f"/api/devices/{device}/")["stream"]
+    assert (stream["layout"]["name"], stream["layout"]["bodies"][0]["joints"]) == ("skeleton", ["hip", "knee"])
+    assert stream["channels"][3] == "knee_x"
+
+
 def test_a_lab_streaming_layer_stream_brings_its_names_and_rate(site, lab, tmp_path):
     config = tmp_path / "lsl_api.cfg"
     config.write_text(LOOPBACK_ONLY.format(free_port(), free_port(), secrets.token_hex(8)))

@@ -27,6 +27,7 @@ def stream(
     rate: Annotated[float | None, typer.Option(metavar="HZ", min=1, help="Measured unless given.")] = None,
     channels: Annotated[str | None, typer.Option(metavar="A,B,...", help="The channels' names.")] = None,
     layout: Annotated[str | None, typer.Option(help="Names the channels: eyewear, leap20, webxr25, ...")] = None,
+    bones: Annotated[str | None, typer.Option(metavar="A>B,...", help="A skeleton's bones, parent first.")] = None,
     baud: Annotated[int, typer.Option(min=1)] = 115_200,
     time_unit: Annotated[Literal["s", "ms", "us", "ns"], typer.Option(help="Of lines with a column “time”.")] = "s",
     speed: Annotated[float, typer.Option(min=0, max=1000, help="Of a replay; 0 is as fast as possible.")] = 1,
@@ -58,7 +59,12 @@ def stream(
     names = [name.strip() for name in channels.split(",")] if channels else None
     if names and len(names) != count:
         raise InputError(f"--channels has {len(names)} names, and the source has {count} channels.")
-    source = replace(source, channels=names or (count if layout else source.channels), layout=layout)
+    pairs = [[joint.strip() for joint in bone.split(">")] for bone in bones.split(",")] if bones else source.bones
+    if any(len(pair) != 2 for pair in pairs):
+        raise InputError('--bones takes pairs of joints, such as "hip>knee,knee>foot".')
+    is_renamed = layout not in (None, "skeleton")
+    source = replace(source, channels=names or (count if is_renamed else source.channels), layout=layout)
+    source = replace(source, bones=() if is_renamed and not bones else pairs)
 
     def print_event(event: dict[str, Any]) -> None:
         times = {name: round(event[name] - event["offset"], 6) for name in ("start", "end", "announced")}

@@ -12,6 +12,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from kinesics_ml.errors import InputError
+from kinesics_ml.recordings.layouts import Layout
 from kinesics_web.live import captures, devices
 from kinesics_web.live.models import Capture, Chunk, Detection, Device
 from kinesics_web.live.protocol import REPLACED, REVOKED, Format, Hello, read_format
@@ -59,9 +60,11 @@ def claim_device(device_id: int, hello: Hello, digest: str | None, earlier: Clai
     if device is None:
         raise PermissionDenied(UNKNOWN_TOKEN)
     model = device.usable_model
-    needed = [card["inputs"]["channels"]] if model and (card := devices.read_card(model)) else []
+    inputs = devices.read_card(model).get("inputs") if model else None
+    needed = [inputs["channels"]] if inputs else []
+    bones = Layout.from_json(inputs["layout"]).named_bones if inputs else ()
     try:
-        stream = read_format(hello, [*needed, *([device.stream["channels"]] if device.stream else [])])
+        stream = read_format(hello, [*needed, *([device.stream["channels"]] if device.stream else [])], bones)
         if model:
             if needed and isinstance(hello.channels, int) and hello.channels < len(needed[0]):
                 raise InputError(f"The model reads {len(needed[0])} channels, and the device sends {hello.channels}.")

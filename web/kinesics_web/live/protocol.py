@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, Field, StringConstraints, TypeAdapter, ValidationError
 
 from kinesics_ml.errors import InputError
-from kinesics_ml.recordings.layouts import HANDS, TITLES, Layout, name_channels, recognise_layout
+from kinesics_ml.recordings.layouts import HANDS, TITLES, Layout, name_channels, recognise_layout, skeleton_layout
 
 MAX_CHANNELS = 512
 MAX_BATCH_SAMPLES = 2000
@@ -31,6 +31,7 @@ class Hello(BaseModel):
     run: Name | None = None
     channels: list[Name] | int
     layout: Name | None = None
+    bones: list[tuple[Name, Name]] | None = Field(default=None, max_length=MAX_CHANNELS)
     rate: float = Field(ge=1, le=MAX_RATE)
     clock: Literal["device", "arrival"] = "device"
     simulated: bool = False
@@ -93,24 +94,36 @@ class Format(BaseModel, frozen=True):
         )
 
 
-def read_format(hello: Hello, known: Sequence[Sequence[str]] = ()) -> Format:
-    """A device that only counts its channels gets its layout's names, or else the first of `known` that fits."""
+def read_format(
+    hello: Hello, known: Sequence[Sequence[str]] = (), model_bones: Sequence[tuple[str, str]] = ()
+) -> Format:
+    """A device that only counts its channels gets its layout's names, or else the first of `known` that fits.
+
+    One that states neither bones nor another layout is the skeleton that its model reads, if that reads one.
+    """
     count = hello.channels if isinstance(hello.channels, int) else len(hello.channels)
     if not 1 <= count <= MAX_CHANNELS:
         raise InputError(f"A device can have from 1 to {MAX_CHANNELS} channels, not {count}.")
-    layouts = ["signals", "eyewear", *HANDS]
+    layouts = ["signals", "eyewear", *HANDS, "skeleton"]
     if hello.layout not in (None, *layouts):
         raise InputError(f"There is no layout “{hello.layout}”. The layouts are {', '.join(layouts)}.")
+    may_be_skeleton = hello.layout in (None, "skeleton")
+    if hello.bones and not may_be_skeleton:
+        raise InputError(f"Only the layout “skeleton” takes bones, and this is “{hello.layout}”.")
+    bones = hello.bones or (model_bones if may_be_skeleton else ())
+    if hello.bones:
+        joints = dict.fromkeys(joint for bone in bones for joint in bone)
+        known = [[f"{joint}_{axis}" for joint in joints for axis in "xyz"], *known]
     channels: Sequence[str]
     if not isinstance(hello.channels, int):
         channels = hello.channels
-    elif hello.layout and hello.layout != "signals":
+    elif hello.layout and hello.layout not in ("signals", "skeleton"):
         channels = name_channels(hello.layout, count)
     else:
         channels = next((names for names in known if len(names) == count), [f"channel_{n + 1}" for n in range(count)])
     if len({"time", *map(str.lower, channels)}) <= count:
         raise InputError("Each channel needs a name of its own, and none can be “time”.")
-    layout = recognise_layout(channels)
+    layout = skeleton_layout(channels, bones) if bones or hello.layout == "skeleton" else recognise_layout(channels)
     if hello.layout and hello.layout not in ("signals", layout.name):
         raise InputError(f"The channels' names spell the layout “{TITLES[layout.name]}”, not “{TITLES[hello.layout]}”.")
     return Format(channels=tuple(channels), layout=layout, rate=hello.rate, simulated=hello.simulated)

@@ -27,7 +27,7 @@ def replay_recording(recording: Recording, speed: float = 1) -> Source:
             yield Batch(recording.times[at:end].tolist(), recording.values[at:end].tolist())
             at = end
 
-    return Source(recording.channels, recording.rate, batches(), can_wait=True)
+    return Source(recording.channels, recording.rate, batches(), bones=recording.layout.named_bones, can_wait=True)
 
 
 def simulate(kind: Kind, person: int = 0, seconds: float = math.inf) -> Source:

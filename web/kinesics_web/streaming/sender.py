@@ -47,7 +47,7 @@ class Sender:
         say: Callable[[str], None],
     ) -> None:
         self._address, self._source, self._on_event, self._say = socket_address(url), source, on_event, say
-        facts = {name: getattr(source, name) for name in ("channels", "rate", "layout", "clock", "simulated")}
+        facts = {name: getattr(source, name) for name in ("channels", "rate", "layout", "bones", "clock", "simulated")}
         self._hello = to_json({"type": "hello", "protocol": 1, "token": token, "run": uuid4().hex, **facts}).decode()
         self._backlog: deque[tuple[int, str]] = deque()  # the number after each batch's last, and its message
         self._backlog_bytes = self._unsent = self._seq = 0

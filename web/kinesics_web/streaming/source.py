@@ -17,6 +17,7 @@ class Source:
     rate: float
     batches: Iterator[Batch]  # may block
     layout: str | None = None
+    bones: Sequence[Sequence[str]] = ()  # of a skeleton: pairs of joints, parent first
     clock: Literal["device", "arrival"] = "device"
     simulated: bool = False
     can_wait: bool = False  # a file waits for a slow server, and a sensor cannot
