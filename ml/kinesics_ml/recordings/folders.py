@@ -63,7 +63,7 @@ def read_dataset(path: Path | str) -> Dataset:
             entry = replace(entries[target], events=events, order=tuple(share.order))
             loss = find_loss([share], events, entry.name)
             entries[target] = replace(entry, order=(), coverage=()) if loss else entry
-            problems += faults + loss
+            problems += faults + loss * (entry.coverage != ())
     return Dataset(path.resolve().name.removesuffix(".zip"), tuple(entries.values()), tuple(problems))
 
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence, Sized
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import groupby, takewhile
 from pathlib import Path, PurePosixPath
 from unicodedata import normalize
 
@@ -88,9 +88,8 @@ def share_labels(
             shares[found].lacking |= share.lacking
         else:
             strays.append((name, share))
-    if any(not name for name, _ in strays):  # a row that names no recording could be of any
-        for share in shares.values():
-            share.lacking = True
+    for suspect in _find_suspects({name for name, _ in strays}, labels, path, recordings, set(shares)):
+        shares[suspect].lacking = True
     strays = [(name or path.stem, share) for name, share in strays if share.marks or share.order or not shares]
     if not strays:
         return shares, []
@@ -99,8 +98,22 @@ def share_labels(
     return shares, [f"{place}: there is no recording “{name}”.{more} Those labels were left out."]
 
 
+def _find_suspects(
+    strays: set[str], labels: LabelFile, path: PurePosixPath, recordings: Matcher, labelled: set[PurePosixPath]
+) -> set[PurePosixPath]:
+    """The recordings that rows with these unknown names may have been meant for."""
+    suspects = set(labelled) if "" in strays else set()
+    if strays and labelled and is_table(path, "labels"):  # it speaks for its whole folder
+        suspects |= {other for other in recordings.names if other.is_relative_to(path.parent)} - labelled
+    runs = [name for name, _ in groupby(mark.recording for mark in labels.marks)]
+    for above, name, below in zip(runs, runs[1:], runs[2:], strict=False):
+        if name in strays and above == below and (around := recordings.find(above, path)):
+            suspects.add(around)
+    return suspects
+
+
 def find_loss(shares: Sequence[Share], events: Sized, recording: str) -> list[str]:
     """A problem if a label was left out. The recording is then not complete, or that gesture would be background."""
     if any(share.lacking for share in shares) or len(events) < sum(len(share.marks) for share in shares):
-        return [f"“{recording}” has lost a label, so it is not complete. Its unlabelled time is not background."]
+        return [f"“{recording}” may lack a label, so it is not complete. Its unlabelled time is not background."]
     return []

@@ -56,7 +56,7 @@ def test_faulty_labels_are_listed_with_their_lines_and_the_rest_are_read(folder)
     rows = ["a,nod,0.5,1", "a,nod,1,0.5", "a,nod,1,2.5", "a,nod,one,2", "c,nod,0,1", "b,nod,1,2.009"]
     dataset = read_dataset(folder(labels="\n".join(["recording,label,start,end", *rows])))
     lines = [f"labels.csv, line {line}" for line in (3, 4, 5, 6)]
-    assert sorted(problem[:18] for problem in dataset.problems) == [*lines, "“a” has lost a lab"]
+    assert sorted(problem[:18] for problem in dataset.problems) == [*lines, "“a” may lack a lab"]
     assert [entry.events for entry in dataset.entries] == [
         (Event("nod", 500_000, 10**6),),
         (Event("nod", 10**6, 2 * 10**6),),
@@ -73,9 +73,14 @@ def test_a_recording_that_lost_a_label_is_not_complete(folder, row):
     assert (len(lossy.events), lossy.order, lossy.coverage, whole.coverage) == (1, (), (), None)
 
 
-def test_a_label_without_its_recording_leaves_none_complete(folder):
-    dataset = read_dataset(folder(labels="recording,label,start,end\na,nod,0,1\n,nod,1,2\nb,nod,0,1\n"))
-    assert [entry.coverage for entry in dataset.entries] == [(), ()]
+@pytest.mark.parametrize(
+    ("names", "complete"),
+    [("a,,b", ""), ("a,bb", "a"), ("a,aa,a,b", "b"), ("a,removed,b", "ab")],
+)
+def test_a_label_of_an_unknown_recording_leaves_those_incomplete_that_it_may_be_of(folder, names, complete):
+    rows = "".join(f"{name},nod,0,1\n" for name in names.split(","))
+    dataset = read_dataset(folder(labels=f"recording,label,start,end\n{rows}"))
+    assert "".join(entry.name for entry in dataset.entries if entry.coverage is None) == complete
 
 
 def test_labels_and_people_match_in_any_case_but_for_lone_letters(folder):

@@ -84,7 +84,7 @@ def test_a_faulty_label_is_reported_with_its_line_and_the_rest_is_imported(uploa
     labels = "label,start,end\nnod,0.2,0.5\nnod,1.0,0.8\nshake,1.5,9\nshake,1.2,1.4\n"
     files = upload({"a.csv": logger_csv(), "a_labels.csv": labels}, complete=True)
     problems = [problem[:20] for problem in files["a.csv"].problems]
-    assert problems == ["a_labels.csv, line 3", "a_labels.csv, line 4", "“a” has lost a label"]
+    assert problems == ["a_labels.csv, line 3", "a_labels.csv, line 4", "“a” may lack a label"]
     assert spans(entries(dataset)["a"]) == [("nod", 0.2, 0.5), ("shake", 1.2, 1.4)]
     assert entries(dataset)["a"].coverage == ()  # the gestures that were left out are not background
 

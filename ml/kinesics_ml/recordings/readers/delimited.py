@@ -160,8 +160,10 @@ def _find_shape(sample: Sequence[tuple[int, str]], rest: Iterable[str], name: st
     else:
         width = max(width, *(len(row.cells) for row in body))
         names = [""] * width
-        # Below a title, empty rows only set it off. With none, they may be frames without a hand.
-        first_line = next(filter(is_data, rows), rows[0]).line if not is_data(rows[0]) else 1
+        # Rows of only separators may be frames without a hand, but a spreadsheet writes one to set off a title too.
+        first_line, first_row = 1, next(filter(is_data, rows), rows[0])
+        for number, title in (line for line in sample if line[0] < first_row.line):
+            first_line = min(number + 1 + title.rstrip("\n").endswith(2 * separator), first_row.line)
     titles = (" ".join(row.cells) for row in above if row is not header)
     stated = next(filter(None, map(_STATED_RATE.search, titles)), None)
     rate = float(stated[1]) * (1000 if stated[2] else 1) if stated else None

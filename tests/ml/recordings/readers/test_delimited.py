@@ -149,6 +149,12 @@ def test_one_row_for_each_joint_becomes_one_row_for_each_frame(read):
     assert found.values[1, right.columns[3]].tolist() == [1, 3, 0]
 
 
+@pytest.mark.parametrize("title", ["", "sep=;\n", "Session 4\n\n", f"Session 4{';' * 62}\n{';' * 62}\n"])
+def test_frames_without_a_hand_still_count_below_a_title(read, title):
+    values = read(title + f"{';' * 62}\n" * 3 + f"0.5{';0.25' * 62}\n" * 9).recording.values
+    assert np.isnan(values[:, 0]).tolist() == [True] * 3 + [False] * 9
+
+
 def test_the_dhg_layout_is_known_by_its_file_name(read):
     found = read("".join(" ".join([f"0.{row}"] * 66) + " \n" for row in range(9)), "skeletons_world.txt").settled()
     assert (found.recording.layout.name, found.recording.rate, found.recording.frames) == ("dhg22", 30, 9)
