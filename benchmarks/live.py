@@ -83,7 +83,10 @@ class Load:
     def measure_memory(self, hours: float) -> None:
         """One device sends as fast as it is acknowledged, to a viewer that never reads."""
         sizes = asyncio.run(self._flood(hours))
-        print(f"{hours:g} h of one stream, sped up: web process", ", ".join(f"{size:.0f}" for size in sizes), "MB")
+        print(
+            f"{hours:g} h of one stream, sped up: the web process grows by {sizes[-1] - sizes[0]:.1f} MB after the "
+            f"first ten minutes. Every ten minutes: {', '.join(f'{size:.0f}' for size in sizes)} MB"
+        )
 
     def _message(self, number: int, phase: int = 0) -> str:
         seq = number * self.batch

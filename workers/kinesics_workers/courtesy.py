@@ -4,6 +4,7 @@ import os
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 from django.utils import timezone
 
@@ -27,6 +28,6 @@ class Courtesy:
             self._due = time.monotonic() + CHECK_SECONDS
             online = Device.objects.filter(connected=True, heard_at__gt=timezone.now() - SILENCE).count()
             policy = os.SCHED_IDLE if online >= BUSY_DEVICES else os.SCHED_OTHER
-            for thread in os.listdir("/proc/self/task") if policy != os.sched_getscheduler(0) else ():
+            for thread in Path("/proc/self/task").iterdir() if policy != os.sched_getscheduler(0) else ():
                 with suppress(OSError):  # the thread has ended, or we lack the right to go back
-                    os.sched_setscheduler(int(thread), policy, os.sched_param(0))
+                    os.sched_setscheduler(int(thread.name), policy, os.sched_param(0))

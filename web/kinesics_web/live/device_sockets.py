@@ -17,7 +17,7 @@ from django.db import DatabaseError
 from pydantic_core import to_json
 
 from kinesics_ml.errors import InputError
-from kinesics_web.live import devices, ledger
+from kinesics_web.live import devices, frames, ledger
 from kinesics_web.live.keeper import keeper
 from kinesics_web.live.ledger import Claim, Reply
 from kinesics_web.live.models import Device
@@ -103,6 +103,9 @@ class DeviceSocket(BufferedSocket):
             ]
             self.cue({"type": "cue", "gestures": gestures, "until": content["until"] - offset})
 
+    async def watched(self, message: dict[str, Any]) -> None:
+        self._frames.note_asking()
+
     def cue(self, cue: dict[str, Any]) -> None:
         self.post(**cue)
 
@@ -117,6 +120,7 @@ class DeviceSocket(BufferedSocket):
                 raise InputError("The first message must be a hello.")
             device_id, token = await self.identify(hello)
             self._claim = claim = await keeper.claim(device_id, hello, token, self._heed)
+            self._frames = frames.Broadcast(device_id)
             await self.join(devices.control_group(device_id))
             await keeper.settle([claim])
         except InputError as error:
@@ -154,10 +158,10 @@ class DeviceSocket(BufferedSocket):
             for detection in output.detections:
                 event = {"type": "event", "device": claim.device_id, **detection}
                 self.post(**event)
-                await self._publish(devices.events_group(claim.device_id), {"type": "relay", "content": event})
+                await frames.publish(devices.events_group(claim.device_id), {"type": "relay", "content": event})
                 keeper.hurry(claim)
             if output.frame:
-                await self._publish(devices.frames_group(claim.device_id), {"type": "frame", "text": output.frame})
+                await self._frames.send(output.frame)
             if output.refusal:
                 claim.problem = f"The device was refused. {output.refusal}"
                 return self._refuse(REFUSED, output.refusal)
@@ -175,12 +179,6 @@ class DeviceSocket(BufferedSocket):
                 self._drained.set()
             if (early := started + SHORTEST_FRAME - loop.time()) > 0 and self._inbox:
                 await asyncio.sleep(early)
-
-    async def _publish(self, group: str, message: dict[str, Any]) -> None:
-        try:
-            await self.channel_layer.group_send(group, message)
-        except Exception as error:  # viewers catch up from the database, and the stream must go on
-            logger.info("Could not reach the viewers: %s", error)
 
     def _heed(self, reply: Reply) -> None:
         self._settled.set()

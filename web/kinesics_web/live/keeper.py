@@ -56,6 +56,9 @@ class Keeper:
             self._task = asyncio.create_task(self._run(), context=Context())  # it outlives the socket that starts it
         return claim
 
+    def holds(self, device_id: int) -> bool:
+        return device_id in self._listeners
+
     def hurry(self, claim: Claim) -> None:
         if claim.device_id in self._due:
             self._due[claim.device_id] = 0

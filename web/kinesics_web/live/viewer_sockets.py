@@ -8,7 +8,8 @@ from urllib.parse import parse_qs
 from channels.db import database_sync_to_async
 from django.shortcuts import get_object_or_404
 
-from kinesics_web.live import devices
+from kinesics_web.live import devices, frames
+from kinesics_web.live.keeper import keeper
 from kinesics_web.live.models import Detection, Device, Share
 from kinesics_web.live.outbox import BufferedSocket
 from kinesics_web.live.serializers import DetectionSerializer, describe_devices
@@ -110,17 +111,24 @@ class DashboardSocket(EventSocket):
     async def opened(self) -> None:
         self._described: tuple[int, bool] | None = None
         self._status: Any = None
-        await super().opened()
         await self.join(devices.frames_group(self.device.pk))
+        await super().opened()
+        frames.watch(self.device.pk, self.outbox)
+
+    async def closed(self) -> None:
+        frames.leave(self.device.pk, self.outbox)
+        await super().closed()
 
     async def frame(self, message: dict[str, Any]) -> None:
-        self.outbox.offer(message["text"])
+        frames.take_from_elsewhere(message, self.outbox)
 
     async def receive_json(self, content: Any, **kwargs: Any) -> None:
         if content.get("type") == "seen" and isinstance(content.get("frames"), int):
             self.outbox.confirm(content["frames"])
 
     async def refresh(self, noticed: bool) -> None:
+        if not keeper.holds(self.device.pk):
+            await frames.ask_elsewhere(self.device.pk)
         if noticed or self._described != (self.device.revision, self.device.online):
             for description in await self._describe():
                 self.post(type="device", **description)
