@@ -26,6 +26,7 @@ _LATEX = {
     **{"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}"},
     **{"κ": r"$\kappa$", "α": r"$\alpha$", "×": r"$\times$"},
 }
+_ESCAPES, _SPACES = str.maketrans(_LATEX), re.compile(r"\s+")
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ def format_cell(cell: Cell | Estimate) -> str:
 
 
 def _escape(text: str) -> str:
-    return re.sub(r"\s+", " ", text).translate(str.maketrans(_LATEX))
+    return _SPACES.sub(" ", text).translate(_ESCAPES)
 
 
 def tabulate_agreement(analysis: Analysis) -> Sheet:
