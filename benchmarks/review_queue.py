@@ -2,7 +2,7 @@
 
 python -m benchmarks.review_queue DATA [--seeds 0 1 2] [--counts 18 36 54]
 
-The annotator copies the published labels. After each batch a quick model is trained. "Model" is its sequence accuracy on
+The annotator copies the published labels. After each batch a quick model is trained. "Model" is its accuracy on
 the test split. "Labels" is that of the 108 training streams: right where they were labelled, and the model's elsewhere.
 """
 

@@ -11,7 +11,7 @@ from kinesics_ml.evaluation.report import Report
 from kinesics_ml.models.inputs import Inputs
 from kinesics_ml.models.recipes import RECIPES
 
-FORMAT = 1
+FORMAT = 2
 CARD, WEIGHTS, NETWORK = MODEL_FILES = ("card.json", "weights.safetensors", "network.onnx")
 
 
@@ -58,6 +58,7 @@ class Card(BaseModel, frozen=True):
     data: TrainingData
     width: int = Field(ge=1, le=1024)
     dilations: tuple[int, ...] = Field(max_length=32)
+    unsigned_view: bool = False  # it reads a signal twice: as it is, and by the size of its movements alone
     confidence_scale: tuple[float, float] = (1.0, 0.0)  # Platt's slope and offset, on the logit
     curve: tuple[CurvePoint, ...] = ()
     rounds: tuple[Round, ...] = ()

@@ -16,6 +16,7 @@ from kinesics_ml.models.recipes import RECIPES
 EDGE_UNIT = 2.0  # steps; the edge head gives asinh(distance / EDGE_UNIT), so it is finest near an edge
 FRAME_WEIGHT = 0.5  # neighbouring steps repeat one another's evidence, while CTC gives it once
 PAPER_LAG = 0.8  # seconds; the papers' live models give no edges, so an event is this long and ends as it is announced
+SURENESS = 6  # a step's vote on an edge weighs its probability of the class to this power
 ENTRY_WEIGHT = 0.2  # of the edge head's word on where a gesture starts; only it can place the joint of two repeats
 
 
@@ -142,9 +143,9 @@ def _refine_edges(outputs: Outputs, kind: int, first: int, last: int) -> tuple[f
     """Each step votes for both edges. Votes count more from steps that are near the edge and sure of the class."""
     centres = np.arange(first, last) + 0.5
     since, until = edge_distances(outputs.edges[first:last]).T
-    sure = np.exp(outputs.frame[first:last, kind].astype(np.float64)) + 1e-9
-    start = float(np.average(centres - since, weights=sure / (centres - first + EDGE_UNIT) ** 2))
-    end = float(np.average(centres + until, weights=sure / (last - centres + EDGE_UNIT) ** 2))
+    sure = np.exp(SURENESS * outputs.frame[first:last, kind].astype(np.float64)) + 1e-30
+    start = float(np.average(centres - since, weights=sure / (centres - first + EDGE_UNIT)))
+    end = float(np.average(centres + until, weights=sure / (last - centres + EDGE_UNIT)))
     return (start, end) if end - start >= 0.5 else (first, last)
 
 
@@ -190,11 +191,11 @@ class LiveDecoder:
     A gesture that is held for unusually long may get no spike. It is announced when the frame head lets go of it.
     """
 
-    FADE = 0.9  # an unsure spike is spread over several steps, so evidence adds up, and fades by this much a step
+    FADE = 0.93  # an unsure spike is spread over several steps, so evidence adds up, and fades by this much a step
     SPIKE_OVER = 0.1
     HOLDING = 0.4  # the frame head's probability from which a gesture counts as held
-    HOLD_STEPS = 12.0  # a hold this long is as good as a spike of 0.63
-    AGREEMENT = 0.5  # the power to which the frame head's recent peak scales the evidence
+    HOLD_STEPS = 8.0  # a hold this long is as good as a spike of 0.63
+    AGREEMENT = 0.3  # the power to which the frame head's recent peak scales the evidence
 
     def __init__(self, classes: int) -> None:
         self._evidence, self._seen, self._held = np.zeros((3, classes))

@@ -13,9 +13,9 @@ from kinesics_ml.models.inputs import Inputs
 from kinesics_ml.models.memory import Memory
 from kinesics_ml.recordings.layouts import Body
 
-BINS = 4  # a signal's level is read this many times a step
 BASELINE_STEPS = 32  # a signal's level counts from its mean over this window, which takes out drift and re-wearing
 TRAIL_STEPS = 12  # and a body's place from its mean over this one
+SHARE_STEPS = 8  # the window over which a channel's share of the movement is taken
 TINY = 1e-12
 
 
@@ -127,17 +127,21 @@ class BodiesFeatures(nn.Module):
 
 
 class SignalFeatures(nn.Module):
-    """For each channel: its centred level, both as it is and relative to the activity around; its slope; its buzz."""
+    """For each channel: its centred level, both as it is and relative to the activity around; its slope; its buzz.
+
+    The first `signed` features are those that change sign with the movement. `sizes` adds more that do not.
+    """
 
     level_scale: Tensor
     jitter_scale: Tensor
 
-    def __init__(self, inputs: Inputs) -> None:
+    def __init__(self, inputs: Inputs, sizes: bool = False) -> None:
         super().__init__()
-        self.frames_per_step = inputs.frames_per_step
-        self.bins = inputs.frames_per_step if inputs.frames_per_step % BINS else BINS
+        self.frames_per_step, self.sizes = inputs.frames_per_step, sizes
+        self.bins = inputs.frames_per_step if inputs.frames_per_step % inputs.bins else inputs.bins
         self.quaternion = inputs.layout.name == "eyewear"
         channels = len(inputs.channels) - self.quaternion
+        self.signed = 3 * self.bins * channels
         self.register_buffer("level_scale", torch.ones(channels))
         self.register_buffer("jitter_scale", torch.ones(channels))
 
@@ -172,19 +176,23 @@ class SignalFeatures(nn.Module):
 
     def forward(self, frames: Tensor, memory: Memory) -> Tensor:
         level, slope, jitter, buzz, seen = self._measure(frames, memory)
-        level = stack(level / self.level_scale, self.bins)
-        activity = memory.average((level * level).mean(2, keepdim=True), seen, BASELINE_STEPS // 2).sqrt()
-        return torch.cat(
-            [
-                compress(2 * level),
-                level / (activity + 0.2),
-                stack(compress(8 * slope / self.level_scale), self.bins),
-                torch.log(0.2 + jitter / self.jitter_scale) * seen,
-                torch.log(0.2 + buzz / self.jitter_scale) * seen,
-                seen,
-            ],
-            2,
-        )
+        level, slope = stack(level / self.level_scale, self.bins), stack(8 * slope / self.level_scale, self.bins)
+        jitter, buzz = (torch.log(0.2 + fast / self.jitter_scale) * seen for fast in (jitter, buzz))
+        activity = memory.average((level * level).mean(2, keepdim=True), seen, BASELINE_STEPS // 2).sqrt() + 0.2
+        features = [compress(2 * level), level / activity, compress(slope), jitter, buzz, seen]
+        if self.sizes:
+            size, pace = (x.abs().reshape(x.shape[0], x.shape[1], self.bins, -1).mean(2) for x in (level, slope))
+            present = seen.expand_as(size)
+            recent = memory.average(size, present, SHARE_STEPS)
+            features += [
+                torch.log(1 + 2 * size),
+                size / activity,
+                torch.log(1 + pace),
+                pace / (pace.mean(2, keepdim=True) + 0.2),
+                recent / (recent.mean(2, keepdim=True) + 0.1),
+                (jitter - memory.average(jitter, present, BASELINE_STEPS)) * seen,
+            ]
+        return torch.cat(features, 2)
 
 
 def _quaternion_to_turning(x: Tensor, present: Tensor, memory: Memory) -> tuple[Tensor, Tensor]:

@@ -22,6 +22,7 @@ class Inputs(BaseModel, frozen=True):
     rate: float = Field(gt=0, le=1000)  # frames a second, after resampling
     recorded_rate: float = Field(default=1000, gt=0)  # of the training recordings, where `rate` is above theirs
     frames_per_step: int = Field(ge=1, le=1000)
+    bins: int = Field(default=4, ge=1)  # readings of a signal's level in a step; one a frame if they do not divide it
 
     @model_validator(mode="after")
     def _check_bodies(self) -> Self:

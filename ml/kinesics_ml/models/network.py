@@ -7,10 +7,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from kinesics_ml.models.card import Card
-from kinesics_ml.models.features import BodiesFeatures, SignalFeatures
+from kinesics_ml.models.features import TINY, BodiesFeatures, SignalFeatures
 from kinesics_ml.models.memory import Memory
 
 FEATURE_DROPOUT = 0.15
+FEWEST_CHANNELS_TO_DROP = 4  # with fewer, no feature has others to stand in for it
+UNSIGNED_SHARE = 0.35  # of the rows in training
 BLOCK_DROPOUT = 0.1
 
 
@@ -56,8 +58,10 @@ class FeatureNetwork(Network):
 
     def __init__(self, card: Card) -> None:
         super().__init__(card)
-        self.features = BodiesFeatures(card.inputs) if card.inputs.layout.bodies else SignalFeatures(card.inputs)
-        example = torch.zeros(1, card.inputs.frames_per_step, len(card.inputs.channels))
+        inputs = card.inputs
+        self.features = BodiesFeatures(inputs) if inputs.layout.bodies else SignalFeatures(inputs, card.unsigned_view)
+        self.dropout = FEATURE_DROPOUT * (len(inputs.channels) >= FEWEST_CHANNELS_TO_DROP)
+        example = torch.zeros(1, inputs.frames_per_step, len(inputs.channels))
         count = self.features(example, Memory(self.causal)).shape[2]
         self.register_buffer("mean", torch.zeros(count))
         self.register_buffer("spread", torch.ones(count))
@@ -73,17 +77,33 @@ class FeatureNetwork(Network):
     def embed(self, frames: Tensor, memory: Memory) -> Tensor:
         """(batch, steps, width)"""
         x = ((self.features(frames, memory) - self.mean) / self.spread).clamp(-8, 8)
-        return self.stem(drop_channels(x, FEATURE_DROPOUT, self.training))
+        return self.stem(drop_channels(self.view(x), self.dropout, self.training))
+
+    def view(self, features: Tensor) -> Tensor:
+        return features
 
 
 class DefaultNetwork(FeatureNetwork):
+    """People circle their heads either way, and an electrode put on again may swing the other way. So a signal also has
+    an unsigned view. Training shows each row in one view; in use, the probabilities are the mean of both.
+    """
+
     def __init__(self, card: Card) -> None:
         super().__init__(card)
+        self.signed = self.features.signed if card.unsigned_view and isinstance(self.features, SignalFeatures) else 0
         self.blocks = nn.ModuleList(Block(card.width, dilation) for dilation in card.dilations)
         self.norm = nn.LayerNorm(card.width)
         self.heads = nn.Linear(card.width, 2 * self.classes + 2)
         with torch.no_grad():
             self.heads.bias[self.classes] = 5  # CTC starts out mostly blank, as it will end
+
+    def view(self, features: Tensor) -> Tensor:
+        if not self.signed:
+            return features
+        unsigned = functional.pad(features[:, :, self.signed :], (self.signed, 0))
+        if self.training:
+            return torch.where(torch.rand_like(features[:, :1, :1]) < UNSIGNED_SHARE, unsigned, features)
+        return torch.cat([features, unsigned])
 
     def forward(self, frames: Tensor, memory: Memory | None = None) -> tuple[Tensor, Tensor, Tensor]:
         memory = memory or Memory(self.causal)
@@ -91,4 +111,12 @@ class DefaultNetwork(FeatureNetwork):
         for block in self.blocks:
             x = block(x, memory)
         frame, ctc, edges = self.heads(self.norm(x)).split([self.classes, self.classes, 2], 2)
+        if self.signed and not self.training:
+            frame, ctc = ((_mean_of_views(scores.softmax(2)) + TINY).log() for scores in (frame, ctc))
+            return frame, ctc, _mean_of_views(edges)
         return frame.log_softmax(2), ctc.log_softmax(2), edges
+
+
+def _mean_of_views(x: Tensor) -> Tensor:
+    signed, unsigned = x.chunk(2)
+    return (signed + unsigned) / 2

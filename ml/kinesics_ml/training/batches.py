@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from kinesics_ml.models.card import Card
 from kinesics_ml.models.streaming import TAIL_STEPS
-from kinesics_ml.training.augmentation import Augmenter, retime
+from kinesics_ml.training.augmentation import Augmenter
 from kinesics_ml.training.clips import Clip, Mark, count_kinds
 from kinesics_ml.training.mirroring import mirror
 
-BATCH_STEPS = 1280  # over all rows
+BATCH_STEPS = 640  # over all rows
 BACKGROUND_SHARE = 0.3
 SPLICED_SHARE = 0.3  # of crops; splicing hides which gestures happened to be recorded together
 MIRRORED_SHARE = 0.2
@@ -22,8 +22,8 @@ LONE_SHARE = 0.6  # of the batches of cut trials show them alone, as `classify` 
 
 
 class Lottery:
-    def __init__(self, weights: Sequence[float]) -> None:
-        self._bounds = np.cumsum([0, *weights])
+    def __init__(self, weights: ArrayLike) -> None:
+        self._bounds = np.cumsum(np.append(0.0, weights))
         self.total = float(self._bounds[-1])
 
     def draw(self, rng: Generator) -> int:
@@ -32,7 +32,11 @@ class Lottery:
 
 class Sampler:
     def __init__(
-        self, clips: Sequence[Clip], card: Card, shape: tuple[int, int] | None = None, middle: bool = False
+        self,
+        clips: Sequence[Clip],
+        card: Card,
+        shape: tuple[int, int] | None = None,
+        middle: bool = False,
     ) -> None:
         """`shape` fixes every batch's rows and steps. With `middle`, a crop centres on its gesture or rest."""
         self.middle = middle
@@ -43,13 +47,17 @@ class Sampler:
         weights = [clip.weight / math.sqrt(counts[mark.kind]) for clip, mark in self.gestures]
         self.gesture_lottery = Lottery(weights)
         lengths = [(mark.end - mark.start) / self.size for _, mark in self.gestures] or [0]
-        steps = int(np.clip(2.2 * np.quantile(lengths, 0.9), 64, 160))
+        steps = int(np.clip(2.2 * np.quantile(lengths, 0.9), max(2 * sum(card.dilations), 64), 160))
         self.rows, steps = shape or (BATCH_STEPS // steps, steps)
         self.crop = steps * self.size
 
         timed = [clip for clip in clips if not clip.order]
-        self.rests = [(clip, np.flatnonzero(clip.known & ~_marked(clip))) for clip in timed if not clip.whole_trial]
-        self.rest_lottery = Lottery([clip.weight * len(frames) for clip, frames in self.rests])
+        self.rests = [
+            (clip, Lottery((clip.known & ~clip.marked) * (1 if clip.lure is None else clip.lure)))
+            for clip in timed
+            if not clip.whole_trial
+        ]
+        self.rest_lottery = Lottery([clip.weight * moments.total for clip, moments in self.rests])
 
         self.trials = [clip for clip in timed if self._is_short(clip) and (clip.marks or clip.known.any())]
         rests = max(sum(not clip.marks for clip in self.trials), 1)
@@ -94,17 +102,17 @@ class Sampler:
         if clip.order:  # no gesture may fall off an end, so the whole of it is the mark that must fit
             whole = replace(clip, marks=(Mark(0, 0, len(clip)),))
             while True:
-                row = retime(whole, 0, rng.uniform(0, self.size), count, rng, self.inputs)
+                row = self.augment.retime(whole, 0, rng.uniform(0, self.size), count, rng)
                 if row.marks[0].end <= usable:
                     return replace(row, marks=())
-        row = retime(clip, len(clip) / 2, min(len(clip), usable) * rng.uniform(0.42, 0.58), count, rng, self.inputs)
+        row = self.augment.retime(clip, len(clip) / 2, min(len(clip), usable) * rng.uniform(0.42, 0.58), count, rng)
         return replace(row, marks=tuple(Mark(kind, max(a, 0), min(b, usable)) for kind, a, b in row.marks if b > 0))
 
     def _draw_anchor(self, rng: Generator) -> tuple[Clip, float, float]:
         """A gesture, or a moment of background: its clip, start and end."""
         if self.rest_lottery.total and (not self.gestures or rng.random() < BACKGROUND_SHARE):
-            clip, frames = self.rests[self.rest_lottery.draw(rng)]
-            frame = frames[rng.integers(len(frames))]
+            clip, moments = self.rests[self.rest_lottery.draw(rng)]
+            frame = moments.draw(rng)
             return clip, frame, frame + 1
         clip, mark = self.gestures[self.gesture_lottery.draw(rng)]
         return clip, mark.start, mark.end
@@ -113,11 +121,11 @@ class Sampler:
         clip, start, end = self._draw_anchor(rng)
         if self.middle:
             centre = rng.uniform(start, end) + rng.normal(0, 0.4 * self.inputs.rate)
-            return retime(clip, centre, self.crop / 2, self.crop, rng, self.inputs)
+            return self.augment.retime(clip, centre, self.crop / 2, self.crop, rng)
         if self._is_short(clip) or rng.random() < SPLICED_SHARE:
-            return retime(self._splice(self._excerpt(clip, start, end, rng), rng), 0, 0, self.crop, rng, self.inputs)
+            return self.augment.retime(self._splice(self._excerpt(clip, start, end, rng), rng), 0, 0, self.crop, rng)
         margin = min(0.6 * (end - start) + 8 * self.size, self.crop / 2)
-        return retime(clip, (start + end) / 2, rng.uniform(margin, self.crop - margin), self.crop, rng, self.inputs)
+        return self.augment.retime(clip, (start + end) / 2, rng.uniform(margin, self.crop - margin), self.crop, rng)
 
     def _excerpt(self, clip: Clip, start: float, end: float, rng: Generator) -> Clip:
         if self._is_short(clip):
@@ -151,10 +159,3 @@ class Sampler:
             return np.tile(apart[:3], len(apart) // 3)
         apart[self.augment.plain :] = 0
         return apart
-
-
-def _marked(clip: Clip) -> NDArray[np.bool_]:
-    marked = np.zeros(len(clip), bool)
-    for _, start, end in clip.marks:
-        marked[math.floor(start) : math.ceil(end)] = True
-    return marked

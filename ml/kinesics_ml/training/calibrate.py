@@ -17,10 +17,11 @@ from kinesics_ml.training.loop import Loop, compute
 from kinesics_ml.training.settings import Listener, Settings
 from kinesics_ml.training.train import check_destination
 
-STEPS = 150
-PACE = 0.5  # of the recipe's learning rate
-OWN_SHARE = 0.5  # of each batch; the rest rehearses the training data, so that nothing is forgotten
-REHEARSED_GESTURES = 1000  # bounds the time spent reading a large data set
+STEPS = 200
+PACE = 0.4  # of the recipe's learning rate
+STRENGTH = 0.4  # of the augmentation, which in full would wash out what is this person's own
+OWN_SHARE = 0.8  # of each batch; the rest rehearses the training data, so that nothing is forgotten
+REHEARSED_GESTURES = 400  # bounds the time spent reading a large data set
 
 
 def calibrate(
@@ -62,6 +63,7 @@ def calibrate(
     weight = max(gestures / counts.total() * OWN_SHARE / (1 - OWN_SHARE), 1)
     with compute(threads, card.seed) as device:
         learner = Learner(card, loop, device)
+        learner.strength = STRENGTH
         load_weights(learner.network, model.folder)
         learner.learn([*(replace(clip, weight=weight) for clip in clips), *rehearsed], steps, "Calibrating", pace=PACE)
         # The few examples are all needed to learn from, and the old scores are not this model's.

@@ -19,6 +19,7 @@ from kinesics_ml.recordings.recording import Recording
 
 BODY_RATE = 30.0  # hands and bodies hold nothing quicker that tells gestures apart
 SIGNAL_RATE = 256.0  # keeps the buzz of muscles
+READINGS = 12  # of all channels' levels in a step, at most, where so few channels leave room for more than four each
 LONGEST_ORDER_ONLY = 600.0  # seconds; CTC's work grows with the length times the number of gestures
 LONGEST_BARE_TRIAL = 4.0  # seconds; a recording this short with one order-only label is a cut trial
 
@@ -40,6 +41,7 @@ class Clip:
     examinable: bool = False
     weight: float = 1.0  # how often it is drawn
     offset: int = 0  # of its first frame, in its recording
+    lure: NDArray[np.float32] | None = None  # (frames,) how often each moment of background is drawn
 
     def __len__(self) -> int:
         return len(self.frames)
@@ -52,6 +54,13 @@ class Clip:
     def whole_trial(self) -> bool:
         return len(self.marks) == 1 and self.marks[0].end - self.marks[0].start >= 0.9 * len(self)
 
+    @property
+    def marked(self) -> NDArray[np.bool_]:
+        marked = np.zeros(len(self), bool)
+        for _, start, end in self.marks:
+            marked[math.floor(start) : math.ceil(end)] = True
+        return marked
+
     def cut(self, start: int, end: int) -> "Clip":
         """A mark that the cut would split is left out, and its time becomes unknown."""
         start, end = max(start, 0), min(end, len(self))
@@ -61,7 +70,8 @@ class Clip:
                 marks.append(Mark(kind, first - start, last - start))
             elif first < end and last > start:
                 known[max(math.floor(first) - start, 0) : math.ceil(last) - start] = False
-        return replace(self, frames=self.frames[start:end], known=known, marks=tuple(marks), offset=self.offset + start)
+        frames, offset = self.frames[start:end], self.offset + start
+        return replace(self, frames=frames, known=known, marks=tuple(marks), offset=offset, lure=None)
 
 
 def count_kinds(clips: Sequence[Clip]) -> Counter[int]:
@@ -76,7 +86,8 @@ def choose_inputs(recording: Recording, entries: Sequence[Entry]) -> Inputs:
         rate = float(f"{min(recording.rate, SIGNAL_RATE):.4g}")
         frames = rate * float(np.clip(short / 12, 0.06, 0.1) if lengths else 0.1)
         size = 4 * round(frames / 4) if frames >= 3.5 else max(round(frames), 1)
-        return Inputs(layout=recording.layout, channels=recording.channels, rate=rate, frames_per_step=size)
+        bins = max([4, *(count for count in range(1, READINGS // len(recording.channels) + 1) if size % count == 0)])
+        return Inputs(layout=recording.layout, channels=recording.channels, rate=rate, frames_per_step=size, bins=bins)
     columns: list[int] = []
     bodies = []
     for body in recording.layout.bodies:
@@ -88,7 +99,7 @@ def choose_inputs(recording: Recording, entries: Sequence[Entry]) -> Inputs:
         layout=Layout(recording.layout.name, tuple(bodies)),
         channels=tuple(recording.channels[column] for column in columns),
         rate=rate,
-        frames_per_step=max(round(rate * float(np.clip(short / 4, 0.1, 0.2))), 1),
+        frames_per_step=max(round(rate * float(np.clip(short / 6, 0.067, 0.2) if lengths else 0.1)), 1),
     )
 
 

@@ -27,6 +27,7 @@ class Learner:
         self.card, self.loop, self.device, self.held = card, loop, device, held
         self.method = method_for(card)
         self.network = self.method.build().to(device)
+        self.strength = 1.0  # of the augmentation
         self.mirror_images: Sequence[int] = ()  # once they are known, some rows are mirrored
 
     def fit_scales(self, clips: Sequence[Clip]) -> None:
@@ -47,6 +48,7 @@ class Learner:
     ) -> Counter[str]:
         """One stage, at `pace` times the recipe's learning rate. Gives the pseudo-labels drawn from `unlabelled`."""
         sampler = self.method.sampler(clips, warm)
+        sampler.augment.strength = self.strength
         guesses: Counter[str] = Counter()
 
         def draw_loss(rng: Generator) -> Tensor:

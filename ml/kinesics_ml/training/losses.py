@@ -17,12 +17,14 @@ FORBIDDEN = -40.0  # as a log-probability; finite, so that labels that overlap c
 FRAME_LOSS = 4.0
 EDGE_LOSS = 2.0
 SMOOTHING = 0.02
+USUAL_STEPS = 15  # a step of a shorter gesture counts for more, or long holds would drown taps
+FRAME_BREVITY = 0.3  # the power of that weight for the frame head; the edge head takes all of it
 
 # A live model may announce a gesture from this share of its length until a moment after its end. A very short
 # gesture gets longer, as only what follows tells it from a twitch.
-EARLIEST = 0.55
-GRACE = 0.2  # seconds
-SHORTEST_WAIT = 1.0  # seconds from its start
+EARLIEST = 0.7
+GRACE = 0.4  # seconds
+SHORTEST_WAIT = 1.3  # seconds from its start
 
 
 class Targets:
@@ -32,6 +34,7 @@ class Targets:
         self.card = card
         self.frame = np.full((len(rows), steps), IGNORE)
         self.edges = np.full((len(rows), steps, 2), np.nan, np.float32)
+        self.brevity = np.ones((len(rows), steps), np.float32)
         self.allowed = np.zeros((len(rows), steps, len(card.labels) + 1), bool)  # all false: anything goes
         self.sequences = [self._fill(index, row, steps) for index, row in enumerate(rows)]
 
@@ -55,6 +58,7 @@ class Targets:
                 continue
             centres = np.arange(first, min(max(last, closes), steps)) + 0.5
             edges[first : first + len(centres)] = np.stack([centres - start, end - centres], 1)
+            self.brevity[index, first:last] = USUAL_STEPS / max(end - start, 2)
             windows.append((opens, closes, kind))
         for opens, closes, kind in windows:
             allowed[opens:closes, [0, kind]] = True
@@ -91,15 +95,15 @@ def ctc_loss(scores: Tensor, sequences: Sequence[Sequence[int]]) -> Tensor:
 def measure_loss(outputs: Sequence[Tensor], rows: Sequence[Clip], card: Card) -> Tensor:
     frame, ctc, edges = outputs
     targets = Targets(rows, frame.shape[1], card)
-    labels, allowed, distances = (
-        torch.from_numpy(array).to(frame.device) for array in (targets.frame, targets.allowed, targets.edges)
-    )
+    arrays = (targets.frame, targets.allowed, targets.edges, targets.brevity)
+    labels, allowed, distances, brevity = (torch.from_numpy(array).to(frame.device) for array in arrays)
     scores = ctc.masked_fill(~allowed, FORBIDDEN)
     scores[:, :, 0] *= allowed[:, :, 0]  # an unknown step is blank for free
     spikes = ctc_loss(scores, targets.sequences).to(frame.device) / (labels.numel() / 60)
-    frames = functional.cross_entropy(frame.flatten(0, 1), labels.flatten(), reduction="sum", label_smoothing=SMOOTHING)
+    steps = functional.cross_entropy(frame.flatten(0, 1), labels.flatten(), reduction="none", label_smoothing=SMOOTHING)
+    frames = steps @ brevity.flatten() ** FRAME_BREVITY
     timed = ~distances.isnan()
     wanted = torch.asinh(distances.nan_to_num() / EDGE_UNIT)
-    nearness = timed / (1 + wanted.abs())
+    nearness = timed * brevity[..., None] / (1 + wanted.abs())
     places = (functional.smooth_l1_loss(edges, wanted, reduction="none", beta=0.1) * nearness).sum()
     return spikes + FRAME_LOSS * frames / labels.numel() + EDGE_LOSS * places / nearness.sum().clamp(min=1)

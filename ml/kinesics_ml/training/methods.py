@@ -25,12 +25,13 @@ from kinesics_ml.models.paper_networks import (
     cut_windows,
 )
 from kinesics_ml.models.recipes import RECIPES
-from kinesics_ml.training.augmentation import retime
 from kinesics_ml.training.batches import Sampler
 from kinesics_ml.training.clips import Clip, Mark
 from kinesics_ml.training.losses import IGNORE, Targets, ctc_loss, measure_loss
 
+LONG_DILATIONS = (1, 2, 4, 8, 16, 1, 3, 9)
 TAU = 0.9  # Shen §IV-C, read as a probability
+TRAINING_HOP = 4  # steps between windows with one output; nearer ones cost as much and teach nothing new
 MU = 1  # unlabelled windows for each labelled one; the paper gives no value
 
 
@@ -39,8 +40,8 @@ class Method:
 
     width = 96
     dilations: tuple[int, ...] = (1, 2, 4, 8, 1, 2, 4, 8)
-    rate = 1e-2
-    body_steps, signal_steps = 1200, 800  # on validation, three times as many gave nothing more on 300 gestures
+    rate = 7e-3
+    body_steps, signal_steps = 2600, 1100
     warm_start = 0.0  # the share of the steps that teach by cross-entropy before CTC takes over
     guesses_as_it_learns = False  # or else a round's pseudo-labels are made once, before it
 
@@ -50,6 +51,11 @@ class Method:
     @staticmethod
     def adapt(inputs: Inputs, source_rate: float) -> Inputs:
         return inputs
+
+    @classmethod
+    def choose_dilations(cls, inputs: Inputs) -> tuple[int, ...]:
+        """Quick gestures make a body's steps short, and its long holds must still be seen whole."""
+        return LONG_DILATIONS if cls is Method and inputs.layout.bodies and inputs.step < 0.09 else cls.dilations
 
     def build(self) -> Network:
         return DefaultNetwork(self.card)
@@ -77,7 +83,7 @@ class Shen(Method):
 
     def __init__(self, card: Card) -> None:
         super().__init__(card)
-        self.warm_start = 0.3 * self.recipe.ctc
+        self.warm_start = (0.3 if self.recipe.many_to_many else 0.5) * self.recipe.ctc
 
     @staticmethod
     def adapt(inputs: Inputs, source_rate: float) -> Inputs:
@@ -91,7 +97,7 @@ class Shen(Method):
         if self.recipe.many_to_many:
             return Sampler(clips, self.card, shape=(32, SHEN_WINDOW))
         run = self.recipe.ctc and not warm
-        return Sampler(clips, self.card, shape=(4, 2 * SHEN_WINDOW) if run else (12, SHEN_WINDOW + 8), middle=True)
+        return Sampler(clips, self.card, shape=(12, SHEN_WINDOW + 28) if run else (24, SHEN_WINDOW + 8), middle=True)
 
     def _read(self, network: Network, frames: Tensor) -> tuple[Tensor, slice]:
         """(rows, outputs, classes), and the steps that the outputs stand for."""
@@ -99,9 +105,9 @@ class Shen(Method):
         x = network.embed(frames, Memory(causal=False))
         if self.recipe.many_to_many:
             return network.read(x), slice(0, x.shape[1], 1)
-        windows = cut_windows(x, SHEN_WINDOW, self.recipe.hop)
+        windows = cut_windows(x, SHEN_WINDOW, TRAINING_HOP)
         scores = network.read(windows.flatten(0, 1)).reshape(*windows.shape[:2], -1)
-        return scores, slice(SHEN_WINDOW // 2, x.shape[1] - SHEN_WINDOW // 2 + 1, self.recipe.hop)
+        return scores, slice(SHEN_WINDOW // 2, x.shape[1] - SHEN_WINDOW // 2 + 1, TRAINING_HOP)
 
     def loss(self, network: Network, frames: Tensor, rows: Sequence[Clip], rng: Generator, warm: bool) -> Tensor:
         scores, places = self._read(network, frames)
@@ -149,7 +155,7 @@ class Shen(Method):
                 frame = (places.start + places.step * np.arange(len(kinds) + 1)) * inputs.frames_per_step
                 known = (frame[0] <= np.arange(count)) & (np.arange(count) < frame[-1])
                 clip = Clip("", "", frames, known, tuple(Mark(kind, frame[a], frame[b]) for kind, a, b in runs if kind))
-                kept.append(retime(clip, count / 2, count / 2, count, rng, inputs))
+                kept.append(sampler.augment.retime(clip, count / 2, count / 2, count, rng))
         return kept
 
 

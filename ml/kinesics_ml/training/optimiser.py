@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 MOMENTUM = 0.9
 SECOND_MOMENTUM = 0.99
-WEIGHT_DECAY = 0.1
+WEIGHT_DECAY = 0.2
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 
 

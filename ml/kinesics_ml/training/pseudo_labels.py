@@ -34,9 +34,7 @@ def add_guesses(
 
     `background` (frames,) is the probability of "no gesture". Time within `margin` frames of a doubt stays unknown.
     """
-    taken = clip.known.copy()
-    for _, start, end in clip.marks:
-        taken[math.floor(start) : math.ceil(end)] = True
+    taken = clip.known | clip.marked
     quiet = minimum_filter1d(background, 2 * margin + 1) >= QUIET
     added = []
     for mark, sure in guesses:

@@ -17,6 +17,7 @@ from kinesics_ml.models.recipes import RECIPES
 from kinesics_ml.recordings.recording import Recording
 from kinesics_ml.training.clips import Clip, Mark
 from kinesics_ml.training.learner import Learner
+from kinesics_ml.training.lures import find_lures, has_background
 from kinesics_ml.training.mirroring import find_mirror_images, has_one_hand
 from kinesics_ml.training.pseudo_labels import add_guesses, choose_thresholds, give_times, has_unlabelled_time
 from kinesics_ml.training.settings import Settings
@@ -25,8 +26,10 @@ from kinesics_ml.training.validation import decode, fit_confidence
 ROUNDS = 3
 ROUND_SHARE, ROUND_PACE = 0.4, 0.7  # of the first stage's steps, and of its learning rate
 FINISH_SHARE, FINISH_PACE = 0.2, 0.3
-FEWEST_STEPS_TO_MIRROR = 500  # with fewer, the first stage learns too little to tell which labels swap
-USUAL_GESTURES = 500  # what a recipe's number of steps is meant for
+FULL_STEPS = 800  # a briefer run gets gentler augmentation, and its first quarter tells nothing of mirrors or lures
+GENTLEST = 0.5
+USUAL_GESTURES = 400  # what a recipe's number of steps for bodies is meant for
+FEWEST, MOST = 0.7, 1.6  # times that number, for fewer and for more gestures
 USUAL_LENGTH = 1.0  # seconds, where no label has times
 
 
@@ -91,27 +94,32 @@ def judge_round(best: Report | None, new: Report | None, lower_loss: bool) -> tu
 def _plan_steps(learner: Learner, effort: float) -> int:
     """More gestures earn more steps. A brief run gets more than its share, as it must first get going."""
     card, method = learner.card, learner.method
-    base, most = (method.body_steps, 3.0) if card.inputs.layout.bodies else (method.signal_steps, 1.25)
-    plenty = min(max(sum(card.data.gestures.values()) / USUAL_GESTURES, 1) ** 0.6, most)
-    return max(round(base * plenty * max(effort**0.8, effort)), 4)
+    plenty = np.clip((sum(card.data.gestures.values()) / USUAL_GESTURES) ** 0.4, FEWEST, MOST)
+    steps = method.body_steps * plenty if card.inputs.layout.bodies else method.signal_steps
+    return max(round(steps * max(effort**0.8, effort)), 4)
 
 
 def _learn_from_labels(learner: Learner, clips: Sequence[Clip], steps: int) -> Sequence[Clip]:
     """Gives the clips back, the order-only ones with times."""
     learner.fit_scales(clips)
     first = round(learner.method.warm_start * steps)
-    mirrored = has_one_hand(learner.card) and not learner.method.recipe.from_paper and steps >= FEWEST_STEPS_TO_MIRROR
+    thorough = steps >= FULL_STEPS and not learner.method.recipe.from_paper
+    mirrored = thorough and has_one_hand(learner.card)
+    if not learner.method.recipe.from_paper:
+        learner.strength = float(np.clip((steps / FULL_STEPS) ** 0.5, GENTLEST, 1))
     if first:
         learner.learn(clips, first, "Warming up with cross-entropy", warm=True)
     elif any(clip.order for clip in clips):
         first = steps // 2
         learner.learn(clips, first, "Learning from the order of the gestures")
         clips = _give_times(learner, clips)
-    elif mirrored:
+    elif mirrored or (thorough and any(has_background(clip, learner.card) for clip in clips)):
         first = steps // 4
         learner.learn(clips, first, "Learning from the labels")
     if mirrored:
         learner.mirror_images = find_mirror_images(clips, learner.predict, learner.card)
+    if thorough:
+        clips = [find_lures(clip, learner) for clip in clips]
     learner.learn(clips, steps - first, "Learning from the labels")
     return clips
 

@@ -67,7 +67,8 @@ def train(
         effort=settings.effort,
         data=data,
         width=method.width,
-        dilations=method.dilations,
+        dilations=method.choose_dilations(inputs),
+        unsigned_view=not (recipe.from_paper or inputs.layout.bodies),
     )
     loop.fingerprint = _fingerprint(clips, card, settings, teacher)
     with compute(threads, settings.seed) as device:

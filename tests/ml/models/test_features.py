@@ -35,6 +35,17 @@ def test_a_channel_that_never_moved_in_training_is_not_heard_later():
     assert torch.equal(features(moving, Memory(False)), features(still, Memory(False)))
 
 
+def test_the_unsigned_view_is_the_same_when_any_channels_swing_the_other_way():
+    recording, _ = simulate_eyewear(2)
+    frames = prepare(recording)[1]
+    features = SignalFeatures(choose_inputs(recording, []), sizes=True)
+    features.fit([frames])
+    flipped = frames * torch.tensor([-1, 1, 1, -1] * 4 + [1] * 4)
+    one, other = (features(x, Memory(True)) for x in (frames, flipped))
+    np.testing.assert_allclose(one[:, :, features.signed :], other[:, :, features.signed :], atol=1e-4)
+    assert (one - other)[:, :, features.signed - 19].abs().max() > 1  # the last slope of the first channel
+
+
 def test_a_lost_joint_leaves_the_rest_of_the_hand_readable():
     features, frames = prepare(simulate_hand(2)[0])
     holed = frames.clone()

@@ -2,7 +2,9 @@ import json
 import shutil
 import subprocess
 import sys
+import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -21,6 +23,7 @@ from kinesics_ml.recordings.simulation import (
     simulate_eyewear,
     simulate_hand,
 )
+from kinesics_ml.training.calibrate import calibrate
 from kinesics_ml.training.methods import method_for
 
 
@@ -47,8 +50,7 @@ def test_the_live_model_announces_a_new_wearers_gestures_promptly(live):
     assert report.median_delay < 0.2
 
 
-def test_onnx_gives_what_torch_gives_from_raw_frames_with_holes(model_and_recording):
-    model, recording = model_and_recording
+def assert_onnx_gives_what_torch_gives(model, recording):
     values = recording.values.copy()
     values[100:150] = values[300:320, :3] = np.nan
     recording = replace(recording, values=values)
@@ -60,6 +62,22 @@ def test_onnx_gives_what_torch_gives_from_raw_frames_with_holes(model_and_record
     for found, wanted in zip(model.outputs(recording), expected, strict=True):
         assert np.isfinite(found).all()
         np.testing.assert_allclose(found, wanted[0], atol=0.02)
+
+
+def test_onnx_gives_what_torch_gives_from_raw_frames_with_holes(model_and_recording):
+    assert_onnx_gives_what_torch_gives(*model_and_recording)
+
+
+def test_a_model_of_format_one_is_rebuilt_as_it_was_and_can_be_calibrated(tmp_path):
+    backup = zipfile.ZipFile(Path(__file__).parents[2] / "deployment/released/1.zip")
+    stored = max((one for one in backup.infolist() if "trainedmodel" in one.filename), key=lambda one: one.file_size)
+    zipfile.ZipFile(backup.open(stored)).extractall(tmp_path)
+    model = Model.load(next(tmp_path.rglob("card.json")).parent)
+    assert model.card.format == 1
+    assert_onnx_gives_what_torch_gives(model, simulate_eyewear(4, seed=90)[0])
+    dataset = eyewear_dataset()
+    fitted = calibrate(model, dataset, "p4", tmp_path / "own", effort=0.1, threads=1)
+    assert fitted.card.curve[-1].loss < fitted.card.curve[0].loss
 
 
 def test_chunks_of_a_long_recording_leave_no_seam(model_and_recording, monkeypatch):

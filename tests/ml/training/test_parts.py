@@ -9,9 +9,12 @@ from hypothesis import strategies as st
 
 from kinesics_ml.models.inputs import Inputs
 from kinesics_ml.recordings.layouts import Layout
-from kinesics_ml.training.augmentation import retime
+from kinesics_ml.training.augmentation import Augmenter
+from kinesics_ml.training.batches import Sampler
 from kinesics_ml.training.clips import Clip, Mark, count_kinds
+from kinesics_ml.training.loop import Loop
 from kinesics_ml.training.losses import ctc_loss
+from kinesics_ml.training.lures import find_lures
 from kinesics_ml.training.mirroring import find_mirror_images, mirror
 from kinesics_ml.training.pseudo_labels import add_guesses, align_spikes
 from kinesics_ml.training.stages import judge_round
@@ -60,9 +63,27 @@ def test_labels_that_came_from_a_model_are_never_validated_on():
 @given(st.integers(0, 1000))
 def test_marks_follow_their_frames_through_a_change_of_speed(seed):
     inputs = Inputs(layout=Layout("signals"), channels=("x",), rate=10, frames_per_step=1)
-    row = retime(make_clip([1, 2, 3, 4, 5]), 50, 30, 60, np.random.default_rng(seed), inputs)
+    clip = make_clip([1, 2, 3, 4, 5])
+    row = Augmenter(inputs, [clip]).retime(clip, 50, 30, 60, np.random.default_rng(seed))
     (middle,) = (mark for mark in row.marks if mark.kind == 3)
     assert np.interp(middle[1:], range(60), row.frames[:, 0]) == pytest.approx([45, 55], abs=0.01)
+
+
+def test_background_that_fools_the_network_is_drawn_far_more_often():
+    inputs = Inputs(layout=Layout("signals"), channels=("x",), rate=10, frames_per_step=1)
+    card = SimpleNamespace(inputs=inputs, dilations=(1,), live=False)
+    clip = replace(make_clip([1] * 200), marks=(Mark(1, 5, 15),))
+    quiet = np.ones((len(clip), 1))
+    quiet[:18] = quiet[3000:3010] = 0.1  # the gesture with its blurred edges, and a look-alike
+    outputs = SimpleNamespace(frame=np.log(quiet))
+    lured = find_lures(clip, SimpleNamespace(card=card, loop=Loop(0), predict=lambda _: outputs))
+    assert np.flatnonzero(lured.lure > 1).tolist() == list(range(3000, 3010))
+
+    def count_look_alikes(clip):
+        sampler, rng = Sampler([clip], card), np.random.default_rng(0)
+        return sum((abs(row.frames - 3005) < 5).any() for _ in range(20) for row in sampler.draw(rng)[1])
+
+    assert count_look_alikes(lured) > 5 * max(count_look_alikes(clip), 1)
 
 
 def test_the_ctc_gradient_is_right_for_scores_that_do_not_add_up_to_one():
