@@ -22,7 +22,10 @@ def check_trainable(dataset: Dataset, settings: Settings = Settings()) -> None: 
     """Raises an InputError that says what to add."""
     entries = [drop_rest_labels(entry) for entry in dataset.select("train")]
     if not entries:
-        raise InputError("No recording is in the train split. Add some, and label their gestures.")
+        raise InputError(
+            f"Nothing is labelled for training yet. Label at least {FEWEST_EXAMPLES} examples of each gesture in "
+            "recordings of the train split, and mark those recordings complete."
+        )
     counts = count_gestures(entries)
     if not counts:
         raise InputError(

@@ -178,7 +178,7 @@ def test_a_recording_of_another_layout_is_named(tmp_path):
 @pytest.mark.parametrize(
     ("entry", "message"),
     [
-        (Entry("r", forbid, split="test", order=("nod",) * 3), "No recording is in the train split"),
+        (Entry("r", forbid, split="test", order=("nod",) * 3), "Nothing is labelled for training"),
         (Entry("r", forbid), "No training recording has a label"),
         (Entry("r", forbid, order=("None",) * 3), "No training recording has a label"),
         (Entry("r", forbid, order=("nod", "nod", "tilt")), "Add 1 more of nod, 2 more of tilt"),
