@@ -1,4 +1,4 @@
-"""The networks of Shen et al. and of Face Commands. docs/models.md lists what the papers leave open.
+"""The networks of Shen et al. and of Face Commands. docs/papers.md lists what the papers leave open.
 
 Each has one head. It gives that head's output as both `frame` and `ctc`, so one runtime serves every recipe.
 """

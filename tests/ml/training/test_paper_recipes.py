@@ -11,7 +11,8 @@ from kinesics_ml.models.paper_networks import find_change
 from kinesics_ml.models.saving import load_weights
 from kinesics_ml.recordings.simulation import eyewear_dataset, hand_dataset
 from kinesics_ml.training.clips import choose_inputs
-from kinesics_ml.training.methods import FaceCommands, gesture_weight, method_for
+from kinesics_ml.training.methods import method_for
+from kinesics_ml.training.paper_methods import FaceCommands, gesture_weight
 from kinesics_ml.training.settings import Settings
 from kinesics_ml.training.train import train
 
