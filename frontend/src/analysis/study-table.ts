@@ -31,6 +31,7 @@ export const preview = signal<Preview | null>(null);
 export const error = signal("");
 export const busy = signal(false);
 
+const MOST_AT_ONCE = 3000; // proposals; more take long enough for a job with its progress
 const path = `/api/projects/${setup.project}/study-tables/`;
 let file: File | undefined;
 let latest = 0;
@@ -78,12 +79,11 @@ export function splitTitle(title: string): { kind: string; owner: string } {
 export async function store(): Promise<void> {
   busy.value = true;
   try {
-    const { study } = await api<{ study: number }>(
-      "POST",
-      path,
-      form(preview.value?.has_header, preview.value?.columns),
-    );
-    location.assign(`/studies/${study}/${preview.value?.found?.coded ? "analysis" : "coding"}/`);
+    const found = preview.value?.found;
+    const data = form(preview.value?.has_header, preview.value?.columns);
+    data.set("as_job", String((found?.proposals ?? 0) > MOST_AT_ONCE));
+    const { study, job } = await api<{ study?: number; job?: number }>("POST", path, data);
+    location.assign(job ? `/jobs/${job}/?then=open` : `/studies/${study}/${found?.coded ? "analysis" : "coding"}/`);
   } catch (failure) {
     [error.value, busy.value] = [explain(failure), false];
   }

@@ -5,6 +5,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from kinesics_ml.tables import write_xlsx
+from kinesics_web.analysis.imports import forget_tables
+from kinesics_web.analysis.models import WaitingTable
 from kinesics_web.coding import codebooks
 from kinesics_web.studies.models import Study, WorkerId
 from tests.web.coding.studies import import_study, upload
@@ -17,6 +19,23 @@ def test_munzlinger_gives_the_confirmed_values_and_its_pairs(api, project, data)
     chosen = {c["referent"]: c for c in api.get(f"/api/studies/{study.pk}/gesture-set/").json()}
     assert [chosen[name]["name"] for name in ("volume up", "volume down")] == ["Palm up", "Palm down"]
     assert chosen["volume up"]["is_paired"]
+
+
+def test_a_job_imports_a_table_and_keeps_no_copy_however_it_ends(
+    api, project, run_jobs, django_capture_on_commit_callbacks
+):
+    columns = json.dumps([{"role": role} for role in ("participant", "referent", "code")])
+    for content in ("a,b,c\n1,x,nod\n2,x,nod\n", "a,b\n1,x\n"):
+        assert upload(api, project, content, as_job=True, has_header=True, columns=columns).status_code == 202
+    files = [waiting.file for waiting in WaitingTable.objects.all()]
+    with django_capture_on_commit_callbacks(execute=True):
+        done, failed = run_jobs()
+        forget_tables()
+    study = Study.objects.get()
+    assert (done.result_url, study.name, study.deleted_at) == (f"/studies/{study.pk}/analysis/", "answers", None)
+    assert api.get(f"/api/studies/{study.pk}/agreement/").json()["ar"] == 1
+    assert failed.error == "answers.csv has 2 columns, and 3 were described."
+    assert [file.storage.exists(file.name) for file in files] == [False, False]
 
 
 def test_a_preview_guesses_the_columns_and_stores_nothing(api, project):

@@ -247,16 +247,28 @@ class StudyTableSerializer(serializers.Serializer):
         return [Column(**column) for column in checked.validated_data]
 
 
+class StudyImportSerializer(StudyTableSerializer):
+    as_job = serializers.BooleanField(
+        default=False, help_text="For a large table. The job's `result_url` is the study."
+    )
+
+
+class StudyImportJobSerializer(serializers.Serializer):
+    job = serializers.IntegerField()
+
+
 class StudyImport(views.APIView):
     parser_classes = [MultiPartParser]
 
-    @extend_schema(request=StudyTableSerializer, responses={201: NewStudySerializer})
+    @extend_schema(request=StudyImportSerializer, responses={201: NewStudySerializer, 202: StudyImportJobSerializer})
     def post(self, request: Request, project_id: int) -> Response:
         """Make a study from a table of answers."""
         project = access.fetch(request.user, Project, project_id, Role.EDITOR)
-        sent = read(StudyTableSerializer, request.data)
-        study = imports.import_study(project, sent["name"], sent["file"], sent["has_header"], sent.get("columns"))
-        return Response({"study": study.pk}, status=201)
+        sent = read(StudyImportSerializer, request.data)
+        table = sent["name"], sent["file"], sent["has_header"], sent.get("columns")
+        if sent["as_job"]:
+            return Response({"job": imports.start_import(project, request.user, *table).pk}, status=202)
+        return Response({"study": imports.import_study(project, *table).pk}, status=201)
 
 
 class StudyImportPreview(views.APIView):

@@ -2,9 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
 from typing import Any
 
+from django.db import transaction
 from django.utils import timezone
 
 from kinesics_ml.elicitation.codebook import Code, list_lookalikes, recognise_codebook
@@ -12,9 +15,13 @@ from kinesics_ml.elicitation.gesture_set import guess_pairs
 from kinesics_ml.elicitation.importing import Column, ImportedStudy, guess_columns, import_proposals, read_study_table
 from kinesics_ml.errors import InputError
 from kinesics_ml.tables import Table
+from kinesics_web.analysis.models import WaitingTable
 from kinesics_web.coding.codebooks import Codes, add_codes, start_codebook
 from kinesics_web.coding.codings import build_codings
 from kinesics_web.coding.models import Coding, Source
+from kinesics_web.datasets.storing import discarding_on_failure
+from kinesics_web.jobs.models import Job, JobState
+from kinesics_web.jobs.queue import start_job
 from kinesics_web.projects.models import Project
 from kinesics_web.studies.models import Participant, Proposal, Referent, Study, WorkerId
 
@@ -59,30 +66,67 @@ def preview_import(file: Any, has_header: bool | None, columns: Sequence[Column]
 def import_study(
     project: Project, name: str, file: Any, has_header: bool | None, columns: Sequence[Column] | None
 ) -> Study:
-    """It is written in many short transactions, and waits in the trash until the last, so nobody sees half of it."""
+    with staging_study(project, name, file, has_header, columns) as study:
+        study.save()
+    return study
+
+
+def start_import(
+    project: Project, user: Any, name: str, file: Any, has_header: bool | None, columns: Sequence[Column] | None
+) -> Job:
+    _check_size(file)
+    waiting, described = WaitingTable(), [asdict(column) for column in columns or ()]
+    waiting.file.save("table", file, save=False)
+    with discarding_on_failure([waiting.file]), transaction.atomic():
+        options = {"name": name, "filename": file.name, "has_header": has_header, "columns": described}
+        waiting.job = start_job(project, user, f"Import the study {name or file.name}", "analysis.import", **options)
+        waiting.save()
+    return waiting.job
+
+
+def forget_tables() -> None:
+    """Those whose job has failed or was cancelled."""
+    for waiting in WaitingTable.objects.exclude(job__state__in=[JobState.QUEUED, JobState.RUNNING]):
+        waiting.delete()
+
+
+@contextmanager
+def staging_study(
+    project: Project,
+    name: str,
+    file: Any,
+    has_header: bool | None,
+    columns: Sequence[Column] | None,
+    report: Callable[[float, str], None] = lambda progress, message: None,
+) -> Iterator[Study]:
+    """It is written in many short transactions, and waits in the trash until it is saved, so nobody sees half of it."""
+    report(0, "Reading the table")
     found = import_proposals(*_read(file, has_header, columns))
     name = (name or file.name.rsplit(".", 1)[0])[:200]
     study = Study.objects.create(project=project, name=f"Unfinished import of {name}"[:200], deleted_at=timezone.now())
     try:
-        _store(study, found)
-    except Exception:
+        _store(study, found, report)
+        study.name, study.deleted_at, study.started = name, None, len(found.participants)
+        yield study
+    except BaseException:
         study.delete()
         raise
-    study.name, study.deleted_at, study.started = name, None, len(found.participants)
-    study.save()
-    return study
+
+
+def _check_size(file: Any) -> None:
+    if file.size > MAX_BYTES:
+        raise InputError(f"{file.name} is larger than {MAX_BYTES // 10**6} MB, the limit for a study.")
 
 
 def _read(file: Any, has_header: bool | None, columns: Sequence[Column] | None) -> tuple[Table, Sequence[Column]]:
-    if file.size > MAX_BYTES:
-        raise InputError(f"{file.name} is larger than {MAX_BYTES // 10**6} MB, the limit for a study.")
+    _check_size(file)
     table = read_study_table(file.read(), file.name, has_header=has_header)
     if columns and len(columns) != len(table.header.cells):
         raise InputError(f"{file.name} has {len(table.header.cells)} columns, and {len(columns)} were described.")
     return table, columns or guess_columns(table)
 
 
-def _store(study: Study, found: ImportedStudy) -> None:
+def _store(study: Study, found: ImportedStudy, report: Callable[[float, str], None]) -> None:
     pairs = {name: pair[0][:100] for pair in guess_pairs([r.name for r in found.referents]) for name in pair}
     referents = {
         r.name: Referent(study=study, name=r.name, position=at, category=r.category[:100], pair=pairs.get(r.name, ""))
@@ -101,6 +145,7 @@ def _store(study: Study, found: ImportedStudy) -> None:
     if not is_anonymous:
         _insert(list(_list_workers(study, people)))
 
+    report(0.25, "Storing the proposals")
     numbers: Counter[tuple[str, str]] = Counter()
     rows = []
     for p in found.proposals:
@@ -118,6 +163,7 @@ def _store(study: Study, found: ImportedStudy) -> None:
     _insert(rows)
 
     if codings := {row.pk: p.coding for row, p in zip(rows, found.proposals, strict=True) if p.coding}:
+        report(0.6, "Storing the codes")
         start_codebook(study, recognise_codebook(found.codes) or "own")
         add_codes(study, map(Code, found.codes))
         _insert(build_codings(Codes(study), Source.IMPORTED, "Imported table", codings))

@@ -1,6 +1,8 @@
 from django.db import models
 
+from kinesics_web.jobs.models import Job
 from kinesics_web.projects.models import InProject
+from kinesics_web.shell.files import StoredFile
 from kinesics_web.studies.models import Referent
 
 
@@ -11,3 +13,12 @@ class Pin(InProject):
 
     referent = models.OneToOneField(Referent, models.CASCADE, related_name="pin")
     gesture = models.TextField()  # ids of codes, joined by "+"
+
+
+class WaitingTable(InProject):
+    """A study's table, from its upload until the job that imports it has ended."""
+
+    project_path = "job__project"
+
+    job = models.OneToOneField(Job, models.CASCADE, related_name="+")
+    file = StoredFile()

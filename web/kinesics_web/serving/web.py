@@ -51,6 +51,7 @@ def run_web(listener: socket.socket, host: str) -> None:
 
 
 def _keep_house() -> None:
+    from kinesics_web.analysis.imports import forget_tables
     from kinesics_web.analysis.warming import warm_up
     from kinesics_web.backups.upgrades import delete_old_copies
     from kinesics_web.jobs.queue import sweep
@@ -59,7 +60,7 @@ def _keep_house() -> None:
     from kinesics_web.projects.trash import empty_old_trash
 
     chores = {sweep: settings.JOB_SILENCE_SECONDS / 6, empty_old_trash: 3600, delete_old_copies: 3600}
-    chores |= {forget_old_detections: 3600, finish_erasures: 10, warm_up: 10}
+    chores |= {forget_old_detections: 3600, finish_erasures: 10, forget_tables: 10, warm_up: 10}
     due = dict.fromkeys(chores, 0.0)
     while True:
         time.sleep(1)
