@@ -32,6 +32,14 @@ def test_a_new_site_is_private(own_site):
     assert httpx.get(f"{own_site.url}/sign-in/", headers={"Host": "elsewhere.test"}).status_code == 400
 
 
+def test_assets_come_compressed_and_are_not_sent_twice(own_site):
+    script = httpx.get(f"{own_site.url}/static/survey.js")
+    assert (script.headers["content-encoding"], script.headers["x-content-type-options"]) == ("gzip", "nosniff")
+    assert "javascript" in script.headers["content-type"]
+    assert httpx.get(script.url, headers={"If-None-Match": script.headers["etag"]}).status_code == 304
+    assert httpx.get(f"{own_site.url}/static/missing.js").status_code == 404
+
+
 def test_a_second_serve_on_the_same_home_or_port_says_why_it_stops(own_site, tmp_path):
     same_home = serve_again(own_site, "--home", own_site.home, "--port", "0")
     same_port = serve_again(own_site, "--home", tmp_path, "--port", str(own_site.port))

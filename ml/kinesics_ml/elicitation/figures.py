@@ -41,7 +41,8 @@ class _Page:
         self._points = Affine2D().translate(0, -height).scale(1 / 72, -1 / 72) + self.figure.dpi_scale_trans
 
     def write(self, x: float, y: float, text: str, align: str) -> None:
-        self.figure.text(x, y + 3, text, horizontalalignment=align, transform=self._points)
+        plain = ["-liga"]  # for a ligature, a PDF would embed the font a second time
+        self.figure.text(x, y + 3, text, horizontalalignment=align, fontfeatures=plain, transform=self._points)
 
     def rule(self, x0: Any, y0: Any, x1: Any, y1: Any, colour: str, width: float) -> None:
         ends = np.column_stack(np.broadcast_arrays(x0, y0, x1, y1)).reshape(-1, 2, 2)

@@ -216,8 +216,9 @@ class Report(StudyView):
     @extend_schema(responses=StudyReportSerializer)
     def get(self, request: Request, study_id: int) -> Response:
         """The report's paragraphs."""
-        analysis = results.load_results(self.study).analysis
-        return Response({"methods": results.describe_methods(self.study), "results": write_results(analysis)})
+        found = results.load_results(self.study)
+        methods = results.describe_methods(self.study, found)
+        return Response({"methods": methods, "results": write_results(found.analysis)})
 
 
 class ReportFile(StudyView):

@@ -53,7 +53,8 @@ def send_table(study: Study, user: Any, name: str, ending: str, query: Mapping[s
     """The name "all" is a workbook with every table that needs no `query`."""
     filename = f"{study.name} {name}.{ending}"
     if (name, ending) == ("all", "xlsx"):
-        allowed = {key: found.flatten() for key in SHEETS if (found := results.tabulate(study, user, key))}
+        analysis = load_results(study).analysis
+        allowed = {key: found.flatten() for key in SHEETS if (found := results.tabulate(study, analysis, user, key))}
         return send_bytes(write_xlsx(allowed), filename)
     if name not in (*SHEETS, *COMPARISONS) or ending not in TABLE_FORMATS:
         raise Http404
@@ -61,7 +62,7 @@ def send_table(study: Study, user: Any, name: str, ending: str, query: Mapping[s
         chart = _find_chart(study, name, query)
         sheet: Sheet | None = Sheet(chart.title, ("Of", *chart.series), [(of, *row) for of, row in chart.rows])
     else:
-        sheet = results.tabulate(study, user, name)
+        sheet = results.tabulate(study, load_results(study).analysis, user, name)
     if not sheet:
         raise PermissionDenied("You are coding blind, so you cannot download other coders' work.")
     if ending == "tex":
@@ -77,11 +78,12 @@ def gather_report(analysis: Analysis) -> tuple[dict[str, Chart], dict[str, Sheet
 
 def send_report(study: Study) -> HttpResponse:
     """One page that needs no other file."""
-    analysis = load_results(study).analysis
+    found = load_results(study)
+    analysis = found.analysis
     charts, sheets = gather_report(analysis)
     context = {
         "study": study,
-        "methods": describe_methods(study),
+        "methods": describe_methods(study, found),
         "results": write_results(analysis),
         "figures": [(chart.title, base64.b64encode(_draw(chart, "svg")).decode()) for chart in charts.values()],
         "sheets": sheets.values(),

@@ -46,9 +46,8 @@ def load_results(study: Study) -> Results:
     return _analyse(read_study(study), describe_referents(study), pins)
 
 
-def tabulate(study: Study, user: Any, name: str) -> Sheet | None:
+def tabulate(study: Study, analysis: Analysis, user: Any, name: str) -> Sheet | None:
     """One of the library's tables, as this member may see it. Two of them put texts beside their codes."""
-    analysis = load_results(study).analysis
     if name in ("index", "proposals") and is_blind(study, user):
         return SHEETS[name](analysis.without_wordings) if name == "index" else None
     return SHEETS[name](analysis)
@@ -122,8 +121,8 @@ def compare_groups(study: Study, question: str, first: str, second: str = "") ->
     return comparisons.compare_groups(load_results(study).analysis.proposals, answers[first], others)
 
 
-def describe_methods(study: Study) -> str:
-    results, codebook = load_results(study), find_codebook(study)
+def describe_methods(study: Study, results: Results) -> str:
+    codebook = find_codebook(study)
     votes = [vote for item in results.items for vote in item.votes]
     sources = Counter(source for item in results.items for source in {vote.source for vote in item.votes})
     methods = Methods(

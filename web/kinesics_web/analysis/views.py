@@ -53,7 +53,7 @@ def show_gestures(request: HttpRequest, pk: int) -> HttpResponse:
         names = ("index", "areas", "complexity", "valence", "ratings")
         return {
             "charts": {name: CHARTS[name](analysis) for name in names},
-            "sheets": {name: results.tabulate(study, request.user, name) for name in names},
+            "sheets": {name: results.tabulate(study, analysis, request.user, name) for name in names},
             "simple": describe_complexity(analysis),
             "tests": [describe_test(test) for test in analysis.valence.tests],
         }
@@ -184,7 +184,7 @@ def show_report(request: HttpRequest, pk: int) -> HttpResponse:
     def describe(study: Study, analysis: Analysis) -> dict[str, Any]:
         charts, sheets = downloads.gather_report(analysis)
         return {
-            "methods": results.describe_methods(study),
+            "methods": results.describe_methods(study, results.load_results(study)),
             "results": write_results(analysis),
             "charts": charts,
             "sheets": sheets,
