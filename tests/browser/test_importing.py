@@ -77,3 +77,12 @@ def test_an_upload_whose_request_is_lost_is_sent_again(site, visit):
     page.route("**/files/", lambda route: route.abort(), times=1)
     page.evaluate(DROP, {"a.csv": logger_csv()})
     expect(page.get_by_role("heading", name="1 recording imported.")).to_be_visible()
+
+
+def test_the_pages_of_an_empty_data_set_say_what_to_do_without_a_script_error(site, visit):
+    dataset = site.owner.post(f"/api/projects/{site.new_project()}/datasets/", name="Empty")["id"]
+    page = visit(f"/datasets/{dataset}/", site.owner)
+    for tab in ("Labels", "Gallery", "Crowd", "Import"):
+        page.get_by_role("navigation", name="Data set").get_by_role("link", name=tab).click()
+        page.wait_for_url(f"**/{tab.lower()}/")
+        expect(page.locator(".empty")).to_be_visible()

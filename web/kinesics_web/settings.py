@@ -198,7 +198,11 @@ SPECTACULAR_SETTINGS = {
     },
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
-    "SWAGGER_UI_SETTINGS": {"validatorUrl": None, "docExpansion": "none", "deepLinking": True},
+    "SWAGGER_UI_SETTINGS": {
+        "validatorUrl": None,
+        "docExpansion": "none",
+        "deepLinking": False,
+    },  # those links sit inside buttons
 }
 
 USE_I18N = False
