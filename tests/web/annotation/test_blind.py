@@ -176,6 +176,15 @@ def test_settling_early_closes_open_work_and_leaves_it_out(pair, api, dataset, r
     assert Sheet.objects.get(pk=pair[1].id).event_count == 1
 
 
+def test_a_consensus_takes_the_place_of_a_models_guesses(pair, api, recording, labels):
+    store_suggestions(recording, [guess("wave", 1, 2, 0.9)], "Run 1")
+    for one in pair:
+        one.draw(labels["wave"], 1, 2)
+        one.hand_in()
+    api.post(f"/api/recordings/{recording.pk}/consensus/")
+    assert (len(Editor(api, recording).items()), Editor(api, recording).items("suggestion")) == (1, [])
+
+
 def test_a_consensus_disputes_a_shared_label_instead_of_replacing_it(pair, api, dataset, recording, labels):
     store_labels(dataset, {recording: Labels((event("pinch", 1, 2),))}, "owner")
     for one in pair:

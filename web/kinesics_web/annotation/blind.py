@@ -194,8 +194,11 @@ def _plan(sheet: Sheet, recording: Recording, proposals: Sequence[Proposal]) -> 
     names = {pk: name for name, pk in ids.items()}
     held = read_items([sheet.pk])[sheet.pk]
     events = {key: to_event(value, names) for key, value in values_of(held, "event").items()}
-    earlier = {key: value for key, value in values_of(held, "suggestion").items() if "voters" in value}
-    decided = [to_event(value, names) for value in earlier.values() if value["decision"] != "open"]
+    earlier = values_of(held, "suggestion")
+    decided = [
+        to_event(value, names) for value in earlier.values() if "voters" in value and value["decision"] != "open"
+    ]
+    # A model's guesses go too: people have now done the whole recording, and accepting one would double their event.
     changes = [Change("suggestion", key, value, None) for key, value in earlier.items() if value["decision"] == "open"]
     for proposal in proposals:
         there = {key: event for key, event in events.items() if overlap(event, proposal.event) >= SAME_EDGES / 2}
