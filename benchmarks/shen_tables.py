@@ -1,10 +1,9 @@
 """Tables II and III of Shen et al. on shrec2021's test split, with the paper's recipes and one seed.
 
-python -m benchmarks.shen_tables DATA [2] [3] [--labelled 27 54 81] [--effort 1]
+python -m benchmarks.shen_tables DATA [2] [3] [--labelled 27 54 81] [--teachers shen] [--effort 1]
 """
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,7 +15,7 @@ from kinesics_ml.training.settings import Settings
 from kinesics_ml.training.train import train
 
 TABLE_TWO = ("shen-baseline", "shen-ctc", "shen-many-to-many", "shen")
-TEACHERS = ("shen-baseline", "shen")
+TEACHERS = {"shen-baseline": 1.0, "shen": 3.0}  # times the effort; with less, CTC gives nothing but blanks
 
 
 def main() -> None:
@@ -24,17 +23,18 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("tables", type=int, nargs="*", default=[2, 3])
     parser.add_argument("--labelled", type=int, nargs="+", default=[27, 54, 81])
+    parser.add_argument("--teachers", nargs="+", choices=TEACHERS, default=list(TEACHERS))
     parser.add_argument("--effort", type=float, default=1.0)
     parser.add_argument("--threads", type=int, default=2)
     options = parser.parse_args()
-    dataset, settings = read_dataset(options.data / "shrec2021"), Settings(effort=options.effort)
+    dataset = read_dataset(options.data / "shrec2021")
     with TemporaryDirectory() as folder:
 
         def run(title: str, labelled: int, recipe: str, rounds: int, teacher: Model | None = None) -> Model:
             model = train(
                 keep_labels(dataset, labelled),
                 Path(folder, recipe),
-                replace(settings, recipe=recipe, rounds=rounds),
+                Settings(recipe, rounds=rounds, effort=options.effort * (TEACHERS.get(recipe, 1) if rounds else 1)),
                 threads=options.threads,
                 teacher=teacher,
             )
@@ -46,7 +46,7 @@ def main() -> None:
             run(f"Table II, {recipe}", len(dataset.entries), recipe, 0)
         for count in options.labelled if 3 in options.tables else ():
             run(f"Table III, {count} labelled, ST-GCN before", count, "st-gcn", 0)
-            for recipe in TEACHERS:
+            for recipe in options.teachers:
                 teacher = run(f"Table III, {count} labelled, the annotator {recipe}", count, recipe, 1)
                 run(f"Table III, {count} labelled, ST-GCN after {recipe}", count, "st-gcn", 1, teacher)
 

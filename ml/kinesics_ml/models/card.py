@@ -58,6 +58,7 @@ class Card(BaseModel, frozen=True):
     data: TrainingData
     width: int = Field(ge=1, le=1024)
     dilations: tuple[int, ...] = Field(max_length=32)
+    members: int = Field(default=1, ge=1, le=8)  # networks that learnt apart, and whose probabilities are averaged
     unsigned_view: bool = False  # it reads a signal twice: as it is, and by the size of its movements alone
     confidence_scale: tuple[float, float] = (1.0, 0.0)  # Platt's slope and offset, on the logit
     curve: tuple[CurvePoint, ...] = ()

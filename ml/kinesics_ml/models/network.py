@@ -112,11 +112,33 @@ class DefaultNetwork(FeatureNetwork):
             x = block(x, memory)
         frame, ctc, edges = self.heads(self.norm(x)).split([self.classes, self.classes, 2], 2)
         if self.signed and not self.training:
-            frame, ctc = ((_mean_of_views(scores.softmax(2)) + TINY).log() for scores in (frame, ctc))
-            return frame, ctc, _mean_of_views(edges)
+            return _average(frame.chunk(2), ctc.chunk(2), edges.chunk(2))
         return frame.log_softmax(2), ctc.log_softmax(2), edges
 
 
-def _mean_of_views(x: Tensor) -> Tensor:
-    signed, unsigned = x.chunk(2)
-    return (signed + unsigned) / 2
+class Ensemble(Network):
+    """Networks that fit the training data equally well still err on different gestures of a new person."""
+
+    def __init__(self, card: Card) -> None:
+        super().__init__(card)
+        self.members = nn.ModuleList(DefaultNetwork(card) for _ in range(card.members))
+
+    def fit_scales(self, batches: Sequence[Tensor]) -> None:
+        for member in self.members:
+            assert isinstance(member, Network)
+            member.fit_scales(batches)
+
+    def forward(self, frames: Tensor, memory: Memory | None = None) -> tuple[Tensor, Tensor, Tensor]:
+        if not self.training:
+            return _average(*zip(*(member(frames, memory) for member in self.members), strict=True))
+        # Each learns from rows of its own. The order changes, as a batch of long recordings may have a single row.
+        turns = zip(torch.randperm(len(self.members)).tolist(), frames.chunk(len(self.members)), strict=False)
+        frame, ctc, edges = map(torch.cat, zip(*(self.members[index](rows) for index, rows in turns), strict=True))
+        return frame, ctc, edges
+
+
+def _average(
+    frames: Sequence[Tensor], ctcs: Sequence[Tensor], edges: Sequence[Tensor]
+) -> tuple[Tensor, Tensor, Tensor]:
+    frame, ctc = ((torch.stack(list(scores)).softmax(3).mean(0) + TINY).log() for scores in (frames, ctcs))
+    return frame, ctc, torch.stack(list(edges)).mean(0)

@@ -14,7 +14,7 @@ from kinesics_ml.training.augmentation import Augmenter
 from kinesics_ml.training.clips import Clip, Mark, count_kinds
 from kinesics_ml.training.mirroring import mirror
 
-BATCH_STEPS = 640  # over all rows
+BATCH_STEPS = 640  # over all rows, for each member of an ensemble
 BACKGROUND_SHARE = 0.3
 SPLICED_SHARE = 0.3  # of crops; splicing hides which gestures happened to be recorded together
 MIRRORED_SHARE = 0.2
@@ -48,7 +48,7 @@ class Sampler:
         self.gesture_lottery = Lottery(weights)
         lengths = [(mark.end - mark.start) / self.size for _, mark in self.gestures] or [0]
         steps = int(np.clip(2.2 * np.quantile(lengths, 0.9), max(2 * sum(card.dilations), 64), 160))
-        self.rows, steps = shape or (BATCH_STEPS // steps, steps)
+        self.rows, steps = shape or (BATCH_STEPS // steps * card.members, steps)
         self.crop = steps * self.size
 
         timed = [clip for clip in clips if not clip.order]
@@ -90,7 +90,7 @@ class Sampler:
     def _draw_whole(self, clips: Sequence[Clip], lottery: Lottery, rng: Generator) -> list[Clip]:
         chosen: list[Clip] = []
         steps = 0
-        while len(chosen) * steps < BATCH_STEPS:
+        while len(chosen) * steps < BATCH_STEPS * self.card.members:
             chosen.append(clips[lottery.draw(rng)])
             room = 1.15 if chosen[-1].order else 1.05
             steps = max(steps, math.ceil(room * len(chosen[-1]) / self.size) + TAIL_STEPS * self.card.live)

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from kinesics_ml.models.card import Card
 from kinesics_ml.models.inputs import Inputs
-from kinesics_ml.models.network import DefaultNetwork, Network
+from kinesics_ml.models.network import DefaultNetwork, Ensemble, Network
 from kinesics_ml.models.recipes import RECIPES
 from kinesics_ml.training.batches import Sampler
 from kinesics_ml.training.clips import Clip
@@ -36,7 +36,7 @@ class Method:
         return (1, 2, 4, 8, 16, 1, 3, 9) if inputs.layout.bodies and inputs.step < 0.09 else (1, 2, 4, 8, 1, 2, 4, 8)
 
     def build(self) -> Network:
-        return DefaultNetwork(self.card)
+        return Ensemble(self.card) if self.card.members > 1 else DefaultNetwork(self.card)
 
     def sampler(self, clips: Sequence[Clip], warm: bool = False) -> Sampler:
         return Sampler(clips, self.card)

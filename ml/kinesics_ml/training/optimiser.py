@@ -34,7 +34,7 @@ class Optimiser:
         self.matrices: dict[torch.Size, list[str]] = defaultdict(list)
         self.others: list[str] = []
         for name, weight in self.weights.items():
-            hidden = weight.ndim == 2 and not name.startswith("heads")
+            hidden = weight.ndim == 2 and "heads" not in name
             (self.matrices[weight.shape] if hidden else self.others).append(name)
         self.state = {f"mean.{name}": torch.zeros_like(weight) for name, weight in self.weights.items()}
         self.state |= {f"square.{name}": torch.zeros_like(self.weights[name]) for name in self.others}

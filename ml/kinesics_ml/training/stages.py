@@ -95,7 +95,7 @@ def _plan_steps(learner: Learner, effort: float) -> int:
     """More gestures earn more steps. A brief run gets more than its share, as it must first get going."""
     card, method = learner.card, learner.method
     plenty = np.clip((sum(card.data.gestures.values()) / USUAL_GESTURES) ** 0.4, FEWEST, MOST)
-    steps = method.body_steps * plenty if card.inputs.layout.bodies else method.signal_steps
+    steps = method.body_steps * plenty / card.members**0.7 if card.inputs.layout.bodies else method.signal_steps
     return max(round(steps * max(effort**0.8, effort)), 4)
 
 

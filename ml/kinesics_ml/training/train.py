@@ -58,9 +58,10 @@ def train(
         whole_trials=2 * sum(clip.whole_trial for clip in clips) > counts.total(),
         background=any(clip.order or (clip.known.any() and not clip.whole_trial) for clip in clips),
     )
+    live = settings.live or recipe.live == "always"
     card = Card(
         recipe=settings.recipe,
-        live=settings.live or recipe.live == "always",
+        live=live,
         labels=labels,
         inputs=inputs,
         seed=settings.seed,
@@ -68,6 +69,7 @@ def train(
         data=data,
         width=method.width,
         dilations=method.choose_dilations(inputs),
+        members=2 if inputs.layout.bodies and settings.effort >= 1 and not (live or recipe.from_paper) else 1,
         unsigned_view=not (recipe.from_paper or inputs.layout.bodies),
     )
     loop.fingerprint = _fingerprint(clips, card, settings, teacher)

@@ -71,7 +71,7 @@ def test_marks_follow_their_frames_through_a_change_of_speed(seed):
 
 def test_background_that_fools_the_network_is_drawn_far_more_often():
     inputs = Inputs(layout=Layout("signals"), channels=("x",), rate=10, frames_per_step=1)
-    card = SimpleNamespace(inputs=inputs, dilations=(1,), live=False)
+    card = SimpleNamespace(inputs=inputs, dilations=(1,), live=False, members=1)
     clip = replace(make_clip([1] * 200), marks=(Mark(1, 5, 15),))
     quiet = np.ones((len(clip), 1))
     quiet[:18] = quiet[3000:3010] = 0.1  # the gesture with its blurred edges, and a look-alike

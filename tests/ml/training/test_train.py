@@ -2,10 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 
 from kinesics_ml.errors import InputError
 from kinesics_ml.evaluation.evaluate import evaluate
 from kinesics_ml.labels.event import Event, to_microseconds, to_seconds
+from kinesics_ml.models.model import prepare_frames
+from kinesics_ml.models.saving import load_weights
 from kinesics_ml.recordings.dataset import Dataset, Entry
 from kinesics_ml.recordings.layouts import recognise_layout, skeleton_layout
 from kinesics_ml.recordings.recording import Recording
@@ -13,6 +16,8 @@ from kinesics_ml.recordings.simulation import eyewear_dataset, hand_dataset
 from kinesics_ml.training import loop
 from kinesics_ml.training.calibrate import calibrate
 from kinesics_ml.training.check import check_trainable
+from kinesics_ml.training.default_method import Method
+from kinesics_ml.training.methods import method_for
 from kinesics_ml.training.settings import Settings
 from kinesics_ml.training.train import train
 from tests.ml.models.trained import hand_model, live_model
@@ -87,6 +92,21 @@ def test_a_stopped_training_resumes_to_the_same_model(reference, tmp_path, monke
     seen.clear()
     train(relabelled, tmp_path / "new", TINY, progress=seen.append, **options)
     assert min(progress.fraction for progress in seen if progress.message.startswith("Learning")) == 0
+
+
+def test_a_full_training_on_hands_makes_two_networks_that_both_learn(tmp_path, monkeypatch):
+    monkeypatch.setattr(Method, "body_steps", 130)
+    dataset = hand_dataset()
+    model = train(dataset, tmp_path, Settings(rounds=0), threads=1)
+    assert evaluate(model, dataset.select("test")).sequence_accuracy > 0.8
+
+    network = method_for(model.card).build().eval()
+    load_weights(network, tmp_path)
+    recording = dataset.select("test")[0].load()
+    frames = torch.from_numpy(prepare_frames(model.card.inputs.frames(recording), model.card))[None]
+    one, other = (member(frames)[0][0].detach().exp().numpy() for member in network.members)
+    assert 0.8 < (one.argmax(1) == other.argmax(1)).mean() < 1
+    np.testing.assert_allclose(np.exp(model.outputs(recording).frame), (one + other) / 2, atol=0.01)
 
 
 def test_no_rounds_means_that_unlabelled_recordings_are_not_read(tmp_path):
