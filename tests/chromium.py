@@ -46,7 +46,7 @@ def open_page(browser, site, account=None, viewport=DESKTOP, **options):
 
 def assert_accessible(page):
     page.evaluate(AXE.read_text())
-    faults = page.evaluate("axe.run().then((result) => result.violations)")
+    faults = page.evaluate("axe.run({resultTypes: ['violations']}).then((result) => result.violations)")
     serious = {
         fault["id"]: [node["html"][:200] for node in fault["nodes"][:3]]
         for fault in faults

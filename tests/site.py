@@ -118,15 +118,15 @@ class Site:
 
     def sign_up(self, link, username):
         http = httpx.Client(base_url=self.url, timeout=120)
+        assert _submit(http, link, username=username, password=PASSWORD).status_code == 302
+        return _with_token(username, http)
 
-        def submit(path, **fields):
-            http.get(path).raise_for_status()
-            return http.post(path, data={"csrfmiddlewaretoken": http.cookies["kinesics_csrf"], **fields})
-
-        assert submit(link, username=username, password=PASSWORD).status_code == 302
-        token = re.search(r"kin_[\w-]+", submit("/account/", name="tests").text)[0]
-        http.headers["Authorization"] = f"Bearer {token}"
-        return Account(username, token, dict(http.cookies), http)
+    def adopt(self, username, cookies):
+        """The account that a browser with these cookies is signed in to."""
+        http = httpx.Client(base_url=self.url, timeout=120)
+        for cookie in cookies:
+            http.cookies.set(cookie["name"], cookie["value"], cookie["domain"])
+        return _with_token(username, http)
 
     def new_project(self, name="Test project"):
         return self.owner.post("/api/projects/", name=name)["id"]
@@ -134,6 +134,17 @@ class Site:
     def new_member(self, project, role, username=None):
         link = self.owner.post(f"/api/projects/{project}/invitations/", role=role)["link"]
         return self.sign_up(link, username or f"{role}-{secrets.token_hex(2)}")
+
+
+def _submit(http, path, **fields):
+    http.get(path).raise_for_status()
+    return http.post(path, data={"csrfmiddlewaretoken": http.cookies["kinesics_csrf"], **fields})
+
+
+def _with_token(username, http):
+    token = re.search(r"kin_[\w-]+", _submit(http, "/account/", name="tests").text)[0]
+    http.headers["Authorization"] = f"Bearer {token}"
+    return Account(username, token, dict(http.cookies), http)
 
 
 def _own_databases(environment):

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import chromium
+from tests.browser.every_page import add_the_rest, check_every_page
 from tests.site import PASSWORD, Site
 
 MINUTES = 300_000
@@ -26,13 +27,12 @@ def create_account(page, username):
     page.get_by_role("button", name="Create account").click()
 
 
-def test_the_printed_link_leads_to_a_demo_of_all_three_jobs_that_a_colleague_can_join(site, visit):
+def test_the_printed_link_leads_to_a_demo_of_all_three_jobs_and_every_page_is_accessible(site, visit):
     page = visit(site.setup_link)
     create_account(page, "owner")
     page.get_by_role("button", name="Make a demo project").click()
     expect(page.get_by_role("navigation", name="Main")).to_contain_text("Simulated")
     overview = page.url
-    chromium.assert_accessible(page)
 
     page.get_by_role("link", name="See agreement").click()
     expect(page.get_by_role("main")).to_contain_text("κ")
@@ -56,6 +56,13 @@ def test_the_printed_link_leads_to_a_demo_of_all_three_jobs_that_a_colleague_can
     expect(colleague.get_by_role("heading", name="Demo")).to_be_visible()
     chromium.assert_accessible(colleague)
 
-    page.goto("/api/docs/")
-    page.get_by_role("link", name="projects", exact=True).click()
+    owner, second = (
+        site.adopt(name, each.context.cookies()) for name, each in (("owner", page), ("colleague", colleague))
+    )
+    paths = add_the_rest(owner, second, int(re.findall(r"\d+", overview)[-1]))
+    assert check_every_page(page, paths) == {"/s/annotate/<slug>/tasks/<pk>/"}  # the crowd's own test checks that one
+
+    page = visit("/api/docs/", owner)
+    page.get_by_text("projects", exact=True).click()
     expect(page.get_by_text("/api/projects/", exact=True).first).to_be_visible()
+    chromium.assert_accessible(page)
