@@ -1,5 +1,7 @@
 """Importing a study's table."""
 
+from typing import Any
+
 from django.core.files import File
 
 from kinesics_ml.errors import InputError
@@ -9,7 +11,7 @@ from kinesics_workers.tasks import job_task
 
 
 @job_task("analysis.import")
-def import_table(run: Run, name: str, filename: str, has_header: bool | None, columns: list[dict[str, str]]) -> None:
+def import_table(run: Run, name: str, filename: str, has_header: bool | None, columns: list[dict[str, Any]]) -> None:
     from kinesics_ml.elicitation.importing import Column
     from kinesics_web.analysis.imports import staging_study
 
