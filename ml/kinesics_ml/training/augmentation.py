@@ -55,6 +55,7 @@ class Augmenter:
             if name[-1:].lower() in ("x", "y", "z"):
                 sensors[re.sub(r".$", "", name)].append(index)
         self.triples = [columns for columns in sensors.values() if len(columns) == 3]
+        self._contacts = ~np.isin(range(self.plain), self.triples)  # the axes of one chip cannot come loose one by one
 
     def __call__(self, frames: Frames, rng: Generator) -> Frames:
         """Changes (rows, frames, channels) in place."""
@@ -123,7 +124,8 @@ class Augmenter:
         rows, _, channels = frames.shape
 
         def choose(share: float) -> tuple[NDArray[np.intp], ...]:
-            return np.nonzero(rng.random((rows, channels)) < 2 * share * self.strength**2 * rng.random((rows, 1)))
+            chance = 2 * share * self.strength**2 * rng.random((rows, 1))
+            return np.nonzero((rng.random((rows, channels)) < chance) & self._contacts)
 
         row, channel = choose(LOOSE_SHARE)
         gain = np.exp(rng.normal(0, CONTACT_GAIN, len(row))) * rng.choice([1, 1, 1, -1], len(row))
