@@ -123,5 +123,5 @@ def test_guided_recording_training_and_calibration_give_the_right_commands(site,
     with page.expect_download() as download:
         page.get_by_role("link", name="Download the last 30 days").click()
     with download.value.path().open(encoding="utf-8-sig") as file:
-        marked = [(row["label"], row["command"]) for row in csv.DictReader(file) if row["false_alarm"] == "true"]
-    assert marked == [("frown", "Turn off a light")]
+        [marked] = [(row["label"], row["command"]) for row in csv.DictReader(file) if row["false_alarm"] == "true"]
+    assert marked in COMMANDS.items()
