@@ -39,7 +39,7 @@ def test_train_and_calibrate_write_models_and_keep_standard_output_clean(dataset
     assert "Validation score" in done.stderr
     run("calibrate", tmp_path / "one", dataset, "--participant", "p4", "--out", tmp_path / "two", "--effort", 0.02)
     card = json.loads((tmp_path / "two" / "card.json").read_text())
-    assert (card["format"], card["live"], card["seed"], card["calibrated_for"]) == (1, True, 3, "p4")
+    assert (card["format"], card["live"], card["seed"], card["calibrated_for"]) == (2, True, 3, "p4")
 
 
 def test_annotate_gives_the_same_rows_for_a_data_set_and_for_its_files(model, dataset):
