@@ -171,6 +171,10 @@ def weigh_labels(outputs: Outputs, steps: int, card: Card) -> NDArray[np.float64
         scores = single_label_scores(outputs.ctc)
         if card.data.whole_trials and not RECIPES[card.recipe].from_paper:
             scores = (scores + mean) / 2
+    elif RECIPES[card.recipe].network == "face-cnn" and card.data.whole_trials:
+        # §5.3 takes the CNN's highest output, so the product of three is undone. Its smoothing lags by two steps.
+        gestures = np.exp(outputs.frame[2 * steps // 3 + 2 : steps + 2, 1:] / 3).mean(0, np.float64)
+        scores = np.log(np.append(1 - gestures.sum(), gestures).clip(1e-12))
     elif card.data.whole_trials:
         scores = mean
     else:

@@ -176,7 +176,8 @@ class FaceCommands(PaperMethod):
         return FaceCnn(self.card)
 
     def sampler(self, clips: Sequence[Clip], warm: bool = False) -> Sampler:
-        return Sampler(clips, self.card, shape=(16, 48))
+        """Cut trials are also shown alone, as a trial may be shorter than the window."""
+        return Sampler(clips, self.card, shape=None if self.card.data.whole_trials else (16, 48))
 
     def loss(self, network: Network, frames: Tensor, rows: Sequence[Clip], rng: Generator, warm: bool) -> Tensor:
         assert isinstance(network, FaceCnn)
@@ -196,7 +197,8 @@ class FaceCommands(PaperMethod):
     def _label_windows(self, row: Clip, steps: int) -> np.ndarray:
         """A window shows a gesture if either holds most of the other, and none if it holds little of any."""
         ends = (np.arange(steps) + 1) * self.card.inputs.frames_per_step
-        labels = np.where(row.known[np.maximum(ends - FACE_WINDOW // 2, 0)] & (ends >= FACE_WINDOW), 0, IGNORE)
+        filled = ends >= FACE_WINDOW * (0.5 if self.card.data.whole_trials else 1)
+        labels = np.where(row.known[np.maximum(ends - FACE_WINDOW // 2, 0)] & filled, 0, IGNORE)
         shares = [
             (np.minimum(ends, end) - np.maximum(ends - FACE_WINDOW, max(start, 0))) / min(end - start, FACE_WINDOW)
             for _, start, end in row.marks

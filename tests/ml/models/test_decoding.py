@@ -1,5 +1,6 @@
 from collections import defaultdict
 from itertools import groupby, product
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kinesics_ml.models.beam_search import beam_search
-from kinesics_ml.models.decoding import EDGE_UNIT, LiveDecoder, Outputs, find_spans, single_label_scores
+from kinesics_ml.models.decoding import EDGE_UNIT, LiveDecoder, Outputs, find_spans, single_label_scores, weigh_labels
 
 
 def outputs_for(gestures, steps=40):
@@ -20,6 +21,14 @@ def outputs_for(gestures, steps=40):
         edges[inside] = np.stack([inside + 0.5 - start, end - inside - 0.5], 1)
     sure = np.log(np.eye(3) * 0.997 + 0.001).astype(np.float32)
     return Outputs(sure[frame], sure[ctc], np.arcsinh(edges / EDGE_UNIT).astype(np.float32))
+
+
+def test_the_face_commands_recipe_names_a_trial_by_its_highest_output_however_unsure():
+    data = SimpleNamespace(whole_trials=True, background=True)
+    card = SimpleNamespace(recipe="face-commands", live=True, data=data)
+    products = np.array([0.5, 0.3]) ** 3
+    frame = np.log(np.tile([1 - products.sum(), *products], (16, 1)))
+    assert weigh_labels(Outputs(frame, frame, frame[:, :2]), 10, card) == pytest.approx([0.2, 0.5, 0.3])
 
 
 def enumerate_sequences(ctc):
