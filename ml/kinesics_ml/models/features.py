@@ -34,18 +34,22 @@ def difference(x: Tensor, present: Tensor, memory: Memory) -> tuple[Tensor, Tens
     return (x - memory.previous(x)) * both, both
 
 
+def regroup(x: Tensor, *shape: int) -> Tensor:
+    """(batch, rows, *shape). Plain numbers are constants in the ONNX graph, where a tensor's size costs four nodes."""
+    return x.reshape(int(x.shape[0]), -1, *map(int, shape))
+
+
 def pool(x: Tensor, present: Tensor, count: int) -> tuple[Tensor, Tensor]:
     """The mean of the present values in each run of `count` rows."""
     if count == 1:
         return x, present
-    shape = (x.shape[0], -1, count, x.shape[2])
-    found = present.reshape(shape).sum(2)
-    return x.reshape(shape).sum(2) / found.clamp(min=1), found.clamp(max=1)
+    found = regroup(present, count, x.shape[2]).sum(2)
+    return regroup(x, count, x.shape[2]).sum(2) / found.clamp(min=1), found.clamp(max=1)
 
 
 def stack(x: Tensor, count: int) -> Tensor:
     """Each run of `count` rows, side by side."""
-    return x.reshape(x.shape[0], -1, count * x.shape[2])
+    return regroup(x, count * x.shape[2])
 
 
 def length(vectors: Tensor) -> Tensor:
@@ -71,8 +75,7 @@ class BodyFeatures(nn.Module):
     def forward(self, frames: Tensor, memory: Memory) -> Tensor:
         x, present = unmask(frames)
         place, seen = pool(x, present, self.frames_per_step)
-        shape = (place.shape[0], -1, self.joints, 3)
-        joints, known = place.reshape(shape), seen.reshape(shape)
+        joints, known = regroup(place, self.joints, 3), regroup(seen, self.joints, 3)
         starts, ends = map(list, zip(*self.lines, strict=True))
         valid = known[:, :, starts] * known[:, :, ends]
         lines = (joints[:, :, ends] - joints[:, :, starts]) * valid  # (batch, steps, lines, 3)
@@ -167,7 +170,7 @@ class SignalFeatures(nn.Module):
         bend, bent = difference(change, changed, memory)
         jitter, any_seen = pool(change.abs(), changed, self.frames_per_step)
         return (
-            centred.reshape(level.shape),
+            regroup(centred, level.shape[2]),
             difference(level, seen, memory)[0],
             jitter,
             pool(bend.abs(), bent, self.frames_per_step)[0],
@@ -181,16 +184,15 @@ class SignalFeatures(nn.Module):
         activity = memory.average((level * level).mean(2, keepdim=True), seen, BASELINE_STEPS // 2).sqrt() + 0.2
         features = [compress(2 * level), level / activity, compress(slope), jitter, buzz, seen]
         if self.sizes:
-            size, pace = (x.abs().reshape(x.shape[0], x.shape[1], self.bins, -1).mean(2) for x in (level, slope))
-            present = seen.expand_as(size)
-            recent = memory.average(size, present, SHARE_STEPS)
+            size, pace = (regroup(x.abs(), self.bins, jitter.shape[2]).mean(2) for x in (level, slope))
+            recent = memory.average(size, seen, SHARE_STEPS)
             features += [
                 torch.log(1 + 2 * size),
                 size / activity,
                 torch.log(1 + pace),
                 pace / (pace.mean(2, keepdim=True) + 0.2),
                 recent / (recent.mean(2, keepdim=True) + 0.1),
-                (jitter - memory.average(jitter, present, BASELINE_STEPS)) * seen,
+                (jitter - memory.average(jitter, seen, BASELINE_STEPS)) * seen,
             ]
         return torch.cat(features, 2)
 

@@ -27,7 +27,11 @@ class Memory:
         return self.before(x, 1)[:, :-1]
 
     def average(self, x: Tensor, present: Tensor, count: int) -> Tensor:
-        """The mean of the present values in a window of count + 1 steps. `x` is zero where it is missing."""
+        """The mean of the present values in a window of count + 1 steps. `x` is zero where it is missing.
+
+        `present` has a column for each of `x`, or one for all.
+        """
         both = self.around(torch.cat([x, present], 2), count).transpose(1, 2)
-        total, share = functional.avg_pool1d(both, count + 1, 1).transpose(1, 2).chunk(2, 2)
+        widths = [int(x.shape[2]), int(present.shape[2])]
+        total, share = functional.avg_pool1d(both, count + 1, 1).transpose(1, 2).split(widths, 2)
         return total / share.clamp(min=1e-6)

@@ -31,6 +31,12 @@ class Block(nn.Module):
 
     def forward(self, x: Tensor, memory: Memory) -> Tensor:  # (batch, steps, width)
         y = memory.around(self.norm(x), 2 * self.dilation)
+        if (
+            torch.jit.is_tracing()
+        ):  # for the few steps of a stream, the ONNX runtime multiplies faster than it convolves
+            gap = self.dilation
+            taps = torch.cat([y[:, : -2 * gap], y[:, gap:-gap], y[:, 2 * gap :]], 2)
+            return x + self.mix(functional.relu(self.taps(taps)))
         # These views make it a channels-last convolution, the CPU's quickest kind, without a copy.
         kernel = self.taps.weight.view(self.taps.out_features, 1, 3, -1).permute(0, 3, 1, 2)
         y = functional.conv2d(y[:, None].permute(0, 3, 1, 2), kernel, self.taps.bias, dilation=(1, self.dilation))
@@ -112,7 +118,7 @@ class DefaultNetwork(FeatureNetwork):
             x = block(x, memory)
         frame, ctc, edges = self.heads(self.norm(x)).split([self.classes, self.classes, 2], 2)
         if self.signed and not self.training:
-            return _average(frame.chunk(2), ctc.chunk(2), edges.chunk(2))
+            return _average(*(head.split(int(frames.shape[0])) for head in (frame, ctc, edges)))
         return frame.log_softmax(2), ctc.log_softmax(2), edges
 
 
