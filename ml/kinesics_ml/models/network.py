@@ -30,18 +30,18 @@ class Block(nn.Module):
         self.mix = nn.Linear(width, width)
 
     def forward(self, x: Tensor, memory: Memory) -> Tensor:  # (batch, steps, width)
-        y = memory.around(self.norm(x), 2 * self.dilation)
-        if (
-            torch.jit.is_tracing()
-        ):  # for the few steps of a stream, the ONNX runtime multiplies faster than it convolves
-            gap = self.dilation
-            taps = torch.cat([y[:, : -2 * gap], y[:, gap:-gap], y[:, 2 * gap :]], 2)
-            return x + self.mix(functional.relu(self.taps(taps)))
+        y = functional.relu(self._convolve(memory.around(self.norm(x), 2 * self.dilation)))
+        return x + self.mix(drop_channels(y, BLOCK_DROPOUT, self.training))
+
+    def _convolve(self, y: Tensor) -> Tensor:
+        gap = self.dilation
+        # For the few steps of a stream, the ONNX runtime multiplies faster than it convolves.
+        if torch.jit.is_tracing():
+            return self.taps(torch.cat([y[:, : -2 * gap], y[:, gap:-gap], y[:, 2 * gap :]], 2))
         # These views make it a channels-last convolution, the CPU's quickest kind, without a copy.
         kernel = self.taps.weight.view(self.taps.out_features, 1, 3, -1).permute(0, 3, 1, 2)
-        y = functional.conv2d(y[:, None].permute(0, 3, 1, 2), kernel, self.taps.bias, dilation=(1, self.dilation))
-        y = functional.relu(y.permute(0, 2, 3, 1).flatten(1, 2))
-        return x + self.mix(drop_channels(y, BLOCK_DROPOUT, self.training))
+        y = functional.conv2d(y[:, None].permute(0, 3, 1, 2), kernel, self.taps.bias, dilation=(1, gap))
+        return y.permute(0, 2, 3, 1).flatten(1, 2)
 
 
 class Network(nn.Module):

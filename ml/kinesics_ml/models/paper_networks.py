@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from kinesics_ml.models.card import Card
-from kinesics_ml.models.features import TINY, compress, difference, length, pool, unmask
+from kinesics_ml.models.features import TINY, compress, difference, length, pool, regroup, unmask
 from kinesics_ml.models.memory import Memory
 from kinesics_ml.models.network import FeatureNetwork, Network, drop_channels
 from kinesics_ml.models.recipes import RECIPES
@@ -112,9 +112,8 @@ class StGcn(Network):
     def forward(self, frames: Tensor, memory: Memory | None = None) -> Heads:
         memory = memory or Memory(causal=True)
         place, seen = pool(*unmask(frames[:, :, : 3 * self.joints]), self.frames_per_step)
-        shape = (place.shape[0], -1, self.joints, 3)
-        joints, motion = place.reshape(shape), difference(place, seen, memory)[0].reshape(shape)
-        pose = (joints - joints[:, :, :1]) * seen.reshape(shape) * seen.reshape(shape)[:, :, :1]
+        joints, known, motion = (regroup(x, self.joints, 3) for x in (place, seen, difference(place, seen, memory)[0]))
+        pose = (joints - joints[:, :, :1]) * known * known[:, :, :1]
         size = length(pose).mean(2, keepdim=True)
         scale = (size > TINY).float() / size.clamp(min=TINY)
         x = self.stem(torch.cat([2 * pose * scale, compress(10 * motion * scale)], 3)) + self.identity

@@ -32,11 +32,7 @@ class Lottery:
 
 class Sampler:
     def __init__(
-        self,
-        clips: Sequence[Clip],
-        card: Card,
-        shape: tuple[int, int] | None = None,
-        middle: bool = False,
+        self, clips: Sequence[Clip], card: Card, shape: tuple[int, int] | None = None, middle: bool = False
     ) -> None:
         """`shape` fixes every batch's rows and steps. With `middle`, a crop centres on its gesture or rest."""
         self.middle = middle
