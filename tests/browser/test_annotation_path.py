@@ -18,9 +18,8 @@ def test_a_model_trained_on_an_upload_suggests_labels_for_a_new_recording(site, 
     page = visit(f"/projects/{project}/datasets/", owner)
     archive = {"name": "shrec2021.zip", "mimeType": "application/zip", "buffer": zip_folder(folder)}
     page.get_by_label("Choose files").set_input_files(archive)
-    page.wait_for_url(re.compile("/uploads/"))
+    expect(page.get_by_role("link", name="See the recordings")).to_be_visible(timeout=MINUTES)
     [dataset] = [one["id"] for one in owner.get(f"/api/projects/{project}/datasets/")["results"]]
-    owner.wait_for_job(owner.get(f"/api/projects/{project}/jobs/")["results"][0]["id"])
     assert owner.get(f"/api/datasets/{dataset}/recordings/")["count"] == 180
 
     page.get_by_role("link", name="Models", exact=True).click()
@@ -38,9 +37,9 @@ def test_a_model_trained_on_an_upload_suggests_labels_for_a_new_recording(site, 
     page.get_by_label("Choose files").set_input_files(
         {"name": "new.csv", "mimeType": "text/csv", "buffer": text.encode()}
     )
-    page.wait_for_url(re.compile("/uploads/"))
-    [new] = wait_for(lambda: owner.get(f"/api/datasets/{dataset}/recordings/", q="new")["results"])
-    page.goto(f"/recordings/{new['id']}/")
+    expect(page.get_by_role("heading", name="1 recording imported.")).to_be_visible(timeout=MINUTES)
+    [new] = owner.get(f"/api/datasets/{dataset}/recordings/", q="new")["results"]
+    page.get_by_role("link", name="new", exact=True).click()
     expect(page.locator(".timeline[aria-busy=false]")).to_be_visible()
     expect(page.locator(".skeleton canvas")).to_be_visible()
     suggestions = page.locator("#event-list li.suggestion")

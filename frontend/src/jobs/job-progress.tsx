@@ -18,6 +18,14 @@ function timeLeft(seconds: number): string {
     : `about ${Math.round(seconds / 60)} min left`;
 }
 
+const LEAVING_MS = 15_000; // a page that is still here by then started a download, or was stopped
+let leftAt = Number.NEGATIVE_INFINITY;
+
+/** Going on would cancel the link or form that the user has just chosen. */
+async function untilStaying(): Promise<void> {
+  while (performance.now() < leftAt + LEAVING_MS) await new Promise((resume) => setTimeout(resume, 500));
+}
+
 class JobProgress extends HTMLElement {
   connectedCallback(): void {
     this.follow().catch((error) => toast(explain(error), "error"));
@@ -26,6 +34,7 @@ class JobProgress extends HTMLElement {
   private async follow(): Promise<void> {
     const job = await followJob(this.getAttribute("job") ?? "", (update) => this.show(update));
     if (job.state !== "done") return;
+    await untilStaying();
     if (this.getAttribute("then") === "reload") location.reload();
     if (this.getAttribute("then") === "open" && job.result_url) location.replace(job.result_url);
   }
@@ -88,4 +97,7 @@ class JobProgress extends HTMLElement {
   }
 }
 
+addEventListener("beforeunload", () => {
+  leftAt = performance.now();
+});
 customElements.define("job-progress", JobProgress);
