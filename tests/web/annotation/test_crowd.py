@@ -70,6 +70,20 @@ class Worker:
         return self
 
 
+def test_a_campaign_skips_recordings_in_the_trash_and_has_them_back_with_them(campaign, api, dataset, add_recording):
+    url, spare = f"/api/campaigns/{campaign['id']}/", add_recording("spare")
+    for pk in (*campaign["recordings"], *campaign["gold"], campaign["practice"]):
+        api.delete(f"/api/recordings/{pk}/")
+    changed = api.patch(url, {"recordings": [spare.pk], "gold": []}).json()
+    assert (changed["recordings"], changed["gold"]) == ([spare.pk], [])
+    assert (Worker(campaign, "w1").sheet.recording, CrowdAnnotator.objects.get().passes) == (spare, True)
+
+    for item in list(dataset.bins.all()):
+        api.post(f"/api/trash/dataset/{item.pk}/restore/")
+    assert api.get(url).json() == campaign | {"recordings": [*campaign["recordings"], spare.pk]}
+    assert Worker(campaign, "w2").sheet.recording_id == campaign["practice"]
+
+
 def test_a_person_practises_works_past_hidden_gold_and_gets_a_code(campaign, api, dataset, recording, labels):
     assert "Mark &lt;b&gt;waves" in Client().get(campaign["link"]).text
     worker = Worker(campaign, "w1")

@@ -29,7 +29,9 @@ class RecordingIds(serializers.ListField):
     child = serializers.IntegerField(**ID)
 
     def to_representation(self, recordings: Any) -> list[int]:
-        return [recording.pk for recording in recordings.all()]
+        return [
+            recording.pk for recording in recordings.all() if recording.dataset_id == recordings.instance.dataset_id
+        ]
 
 
 class CampaignSerializer(serializers.ModelSerializer):

@@ -68,7 +68,7 @@ def show_campaign(request: SignedInRequest, pk: int) -> HttpResponse:
         "done": done,
         "wanted": wanted,
         "tasks": crowd.count_tasks(campaign),
-        "gold": campaign.gold.count(),
+        "gold": campaign.usable_gold.count(),
     }
     return render(request, "annotation/campaign.html", context)
 

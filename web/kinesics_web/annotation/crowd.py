@@ -41,13 +41,16 @@ def save_campaign(campaign: Campaign, work: Collection[int] | None, gold: Collec
         raise InputError("Add the labels to the data set first: a crowd can only choose among them.")
     if not set(work or ()) <= set(dataset.recordings.values_list("pk", flat=True)):
         raise InputError("The recordings must be in the campaign's data set.")
-    answers = {*(gold or ()), *filter(None, [campaign.practice_id])}
+    discarded = Recording.objects.filter(dataset__taken_from=dataset)
+    answers = set(gold or ())
+    if campaign.practice_id and not discarded.filter(pk=campaign.practice_id).exists():
+        answers.add(campaign.practice_id)
     if lacking := answers - set(answer_keys(dataset).values_list("pk", flat=True)):
         raise InputError(f"Recording {min(lacking)} cannot be gold or practice: it must be labelled and complete.")
     campaign.save()
     for relation, ids in ((campaign.recordings, work), (campaign.gold, gold)):
         if ids is not None:
-            relation.clear()
+            relation.through.objects.filter(campaign=campaign, recording__dataset=dataset).delete()
             for batch in in_batches(set(ids)):
                 relation.add(*batch)
     if campaign.practice in campaign.gold.all():
@@ -103,7 +106,7 @@ def admit(campaign: Campaign, arrival: Arrival | None) -> CrowdAnnotator:
         return known
     if not has_room(campaign):
         raise InputError("This task takes no more people.")
-    person = campaign.people.create(passes=not campaign.gold.exists(), **(vars(arrival) if arrival else {}))
+    person = campaign.people.create(passes=not campaign.usable_gold.exists(), **(vars(arrival) if arrival else {}))
     advance(person)
     return person
 
@@ -139,7 +142,8 @@ def score_sheets(sheets: QuerySet[Sheet]) -> float:
 
 def count_tasks(campaign: Campaign) -> int:
     """The most that one person gets after practice. It is fewer if the recordings run out."""
-    return min(campaign.per_person, _pool(campaign).count()) + min(campaign.gold_per_person, campaign.gold.count())
+    gold = min(campaign.gold_per_person, campaign.usable_gold.count())
+    return min(campaign.per_person, _pool(campaign).count()) + gold
 
 
 def leave(person: CrowdAnnotator) -> Exit:
@@ -152,11 +156,13 @@ def leave(person: CrowdAnnotator) -> Exit:
 def count_done(campaign: Campaign) -> tuple[int, int]:
     """The annotations that count, and the number that the campaign asks for."""
     sheets = Sheet.objects.filter(TRUSTED, crowd__campaign=campaign, purpose=Purpose.BLIND, covered_us__gt=0)
-    return sheets.count(), _pool(campaign).count() * campaign.per_recording
+    done = sheets.filter(recording__dataset=campaign.dataset_id).count()
+    return done, _pool(campaign).count() * campaign.per_recording
 
 
 def _pool(campaign: Campaign) -> QuerySet[Recording]:
-    return campaign.recordings.exclude(pk__in=campaign.gold.values("pk")).exclude(pk=campaign.practice_id or 0)
+    listed = campaign.recordings.filter(dataset=campaign.dataset_id)
+    return listed.exclude(pk__in=campaign.gold.values("pk")).exclude(pk=campaign.practice_id or 0)
 
 
 def _wanted(campaign: Campaign) -> QuerySet[Any]:
@@ -172,12 +178,12 @@ def _wanted(campaign: Campaign) -> QuerySet[Any]:
 
 
 def _give_next(campaign: Campaign, person: CrowdAnnotator, done: list[str]) -> Sheet | None:
-    if not done and campaign.practice:
-        return person.sheets.create(recording=campaign.practice, purpose=Purpose.PRACTICE)
+    if not done and (practice := campaign.usable_practice):
+        return person.sheets.create(recording=practice, purpose=Purpose.PRACTICE)
     seen = person.sheets.values("recording")
     work_left = campaign.per_person - done.count(Purpose.BLIND)
     work = _wanted(campaign).exclude(pk__in=seen).first() if work_left > 0 else None
-    gold = list(campaign.gold.exclude(pk__in=seen))
+    gold = list(campaign.usable_gold.exclude(pk__in=seen))
     gold_left = min(campaign.gold_per_person - done.count(Purpose.GOLD), len(gold))
     # Drawn in proportion to what is left, gold is equally likely at every position.
     dice = random.SystemRandom()

@@ -59,6 +59,16 @@ class Campaign(Trashable):
     def public_path(self) -> str:
         return f"/s/annotate/{self.slug}/"
 
+    # A recording in the trash lies in another data set. It stays listed, so that it is back when it is restored.
+
+    @property
+    def usable_gold(self) -> models.QuerySet[Recording]:
+        return self.gold.filter(dataset=self.dataset_id)
+
+    @property
+    def usable_practice(self) -> Recording | None:
+        return Recording.objects.filter(pk=self.practice_id or 0, dataset=self.dataset_id).first()
+
 
 class CrowdAnnotator(InProject):
     """Someone who came through a campaign's link. They have no account, and are no member of the project."""

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from kinesics_ml.errors import InputError
-from kinesics_web.annotation.models import Campaign, Sheet, Stage
+from kinesics_web.annotation.models import Sheet, Stage
 from kinesics_web.datasets.models import Dataset, Recording
 from kinesics_web.datasets.storing import make_names_unique
 from kinesics_web.shell.batches import in_batches
@@ -18,15 +18,12 @@ from kinesics_web.shell.batches import in_batches
 
 @transaction.atomic
 def discard_recordings(dataset: Dataset, ids: Collection[int]) -> int:
-    """Returns how many there were. They leave the crowd campaigns for good, since a crowd cannot wait for them."""
+    """Returns how many there were. A crowd's unfinished work on them is dropped, since a crowd cannot wait."""
     holder = dataset.bins.create(project_id=dataset.project_id, deleted_at=timezone.now())
     moved = sum(dataset.recordings.filter(pk__in=batch).update(dataset=holder) for batch in in_batches(ids))
     if not moved:
         holder.delete()
         return 0
-    for listed in (Campaign.recordings, Campaign.gold):
-        listed.through.objects.filter(recording__dataset=holder).delete()
-    dataset.campaigns.filter(practice__dataset=holder).update(practice=None)
     Sheet.objects.filter(recording__dataset=holder, crowd__isnull=False, stage=Stage.OPEN).delete()
     what = holder.recordings.get().name[:120] if moved == 1 else f"{moved:,} recordings"
     holder.name = f"{what} of {dataset.name}"[:200]
