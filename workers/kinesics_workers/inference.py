@@ -19,22 +19,25 @@ from kinesics_web.datasets.loading import load_recording
 from kinesics_web.datasets.models import Dataset, Recording, Split
 from kinesics_web.jobs.running import Run
 from kinesics_web.projects import access
+from kinesics_web.shell.batches import in_batches
 from kinesics_web.training.models import TrainedModel
 from kinesics_web.training.starting import load_material, require_dataset
 from kinesics_web.training.store import load_model
 from kinesics_workers.tasks import job_task
 
 if TYPE_CHECKING:
+    from kinesics_ml.evaluation.report import Report
     from kinesics_ml.models.model import Model
+    from kinesics_ml.recordings.dataset import Entry
+    from kinesics_ml.recordings.dataset import Split as SplitName
 
 Found = dict[Recording, list[Event]]
+LIKENESS = ("name", "frames", "ranges")
 
 
 @job_task("training.suggest")
 def suggest(run: Run, model_id: int, dataset_id: int, ids: list[int] | None = None) -> None:
-    trained, dataset = fetch_model(model_id), access.outside_trash(Dataset).filter(pk=dataset_id).first()
-    if not dataset:
-        raise InputError("The data set was deleted.")
+    trained, dataset = fetch_model(model_id), _fetch_dataset(dataset_id)
     if ids is None:
         found = suggest_labels(run, trained, dataset)
     else:
@@ -53,6 +56,27 @@ def evaluate(run: Run, model_id: int) -> None:
     with run.finishing() as job:
         job.message = f"It scores {trained.test_score:.1%} on the test split."
         job.result_url = f"{trained.get_absolute_url()}?split=test"
+
+
+@job_task("training.score")
+def score(run: Run, model_id: int, dataset_id: int, split: "SplitName", participant: str) -> None:
+    trained, dataset = fetch_model(model_id), _fetch_dataset(dataset_id)
+    exam = _drop_seen(trained, dataset, load_material(dataset).select(split, participant or None))
+    if not exam:
+        raise InputError("The model learnt from all of these recordings, so they cannot test it.")
+    report = _examine(run, trained, exam)
+    with run.finishing() as job:
+        stored, _ = trained.scores.update_or_create(
+            dataset=dataset, split=split, participant=participant, defaults={"report": report.model_dump(mode="json")}
+        )
+        job.message = f"It scores {report.score:.1%} on {dataset}."
+        job.result_url = f"{trained.get_absolute_url()}?split={stored.part}"
+
+
+def _fetch_dataset(pk: int) -> Dataset:
+    if not (dataset := access.outside_trash(Dataset).filter(pk=pk).first()):
+        raise InputError("The data set was deleted.")
+    return dataset
 
 
 def fetch_model(pk: int) -> TrainedModel:
@@ -103,19 +127,30 @@ def store_suggestions_of(
 
 
 def evaluate_model(run: Run, trained: TrainedModel, start: float = 0) -> None:
-    from kinesics_ml.evaluation.evaluate import evaluate
-
-    dataset, seen = require_dataset(trained), set(trained.learnt_from)
-    unseen = {name for pk, name in dataset.recordings.values_list("pk", "name") if pk not in seen}
-    exam = [entry for entry in load_material(dataset, trained.held_out).select("test") if entry.name in unseen]
+    dataset = require_dataset(trained)
+    exam = _drop_seen(trained, dataset, load_material(dataset, trained.held_out).select("test"))
     if not exam:
         raise InputError("The model learnt from every recording that is now in the test split. Train it again.")
-    report = evaluate(
-        load_model(trained), exam, progress=lambda done: run.report(start + (1 - start) * done, "Scoring")
-    )
+    report = _examine(run, trained, exam, start)
     trained.test_report, trained.test_score = report.model_dump(mode="json"), report.score
     with run.saving():
         trained.save(update_fields=["test_report", "test_score"])
+
+
+def _examine(run: Run, trained: TrainedModel, exam: "list[Entry]", start: float = 0) -> "Report":
+    from kinesics_ml.evaluation.evaluate import evaluate
+
+    return evaluate(load_model(trained), exam, progress=lambda done: run.report(start + (1 - start) * done, "Scoring"))
+
+
+def _drop_seen(trained: TrainedModel, dataset: Dataset, entries: "Sequence[Entry]") -> "list[Entry]":
+    """Without what the model learnt from. A copy in another data set is known by its name, length and ranges."""
+    learnt, copies = set(trained.learnt_from), set()
+    for batch in in_batches(learnt):
+        copies |= set(map(repr, Recording.objects.filter(pk__in=batch).exclude(dataset=dataset).values_list(*LIKENESS)))
+    rows = dataset.recordings.values_list("pk", *LIKENESS)
+    unseen = {row[1] for row in rows if row[0] not in learnt and repr(row[1:]) not in copies}
+    return [entry for entry in entries if entry.name in unseen]
 
 
 def _store_pseudo_labels(run: Run, trained: TrainedModel, dataset: Dataset, found: Found) -> None:

@@ -41,7 +41,7 @@ def train_model(run: Run, model_id: int, settings: dict[str, Any]) -> None:
 
 
 @job_task("training.calibrate")
-def calibrate_model(run: Run, model_id: int, participant: str) -> None:
+def calibrate_model(run: Run, model_id: int, participant: str, effort: float = 1.0) -> None:
     from kinesics_ml.models.model import Model
     from kinesics_ml.training.calibrate import calibrate
 
@@ -51,7 +51,8 @@ def calibrate_model(run: Run, model_id: int, participant: str) -> None:
     with unpacked(trained.parent) as folder:
         material = load_material(require_dataset(trained))
         learnt_from = _ids(trained, [*material.select("train"), *material.select("calibration", participant)])
-        model = calibrate(Model.load(folder), material, participant, run.folder / "model", progress=_follow(run, 0, 1))
+        base, out = Model.load(folder), run.folder / "model"
+        model = calibrate(base, material, participant, out, effort=effort, progress=_follow(run, 0, 1))
     trained.learnt_from = [*trained.parent.learnt_from, *learnt_from]
     _store(run, trained, model.folder)
     _finish(run, trained)
@@ -65,6 +66,8 @@ def _train(run: Run, trained: TrainedModel, settings: "Settings") -> None:
     run.report(0, "Reading the labels")
     material = load_material(dataset, trained.held_out)
     trained.learnt_from = _ids(trained, [*material.select("train"), *material.select("unlabelled")])
+    if trained.parent:
+        trained.learnt_from = sorted({*trained.learnt_from, *trained.parent.learnt_from})
     start, waiting = 0.0, unfinished_recordings(dataset)[:FIRST_PASS_RECORDINGS]
     if trained.suggests and settings.recipe == "default" and settings.effort >= 5 * QUICK and waiting:
         start = QUICK / (QUICK + settings.effort)

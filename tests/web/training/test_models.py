@@ -81,12 +81,35 @@ def test_an_annotator_suggests_but_never_reads_the_test_split_or_changes_a_label
         assert len(api.get(f"/api/models/{model}/outcomes/", {"true": "smile", "predicted": predicted}).json()) == count
 
 
-def test_a_recording_that_was_learnt_from_does_not_count_as_a_test(api, dataset, train, run_jobs):
+def test_a_recording_that_was_learnt_from_does_not_count_as_a_test_in_any_data_set(
+    api, owner, dataset, train, run_jobs
+):
     model, exams = train(), dataset.recordings.filter(split="test").count()
     dataset.recordings.filter(split="train").update(split="test")
     api.post(f"/api/models/{model}/evaluate/")
     run_jobs()
     assert api.get(f"/api/models/{model}/").json()["test_report"]["recordings"] == exams
+
+    copy = store_dataset(dataset.project, eyewear_dataset(people=3, recordings=2), owner)
+    copy.recordings.filter(split="train").update(split="test")
+    recording, events = simulate_eyewear(["smile"], seed=11)
+    new = store_recording(copy, "new", recording, split="test", events=events, coverage=None)
+    api.post(f"/models/{model}/score/", {"dataset": copy.pk, "split": "test"}, format="multipart")
+    (job,) = run_jobs()
+    shown = api.get(f"/api/models/{model}/").json()
+    (score,) = shown["scores"]
+    assert (shown["test_report"]["recordings"], score["report"]["recordings"]) == (exams, exams + 1)
+    assert f"On the test split of {copy}" in api.get(job.result_url).text
+    cells = [{"split": score["part"], "true": "smile", "predicted": p} for p in score["report"]["confusion"]["smile"]]
+    assert new.pk in {o["recording"] for cell in cells for o in api.get(f"/api/models/{model}/outcomes/", cell).json()}
+
+    hands = Dataset.objects.create(project=dataset.project, name="Hands")
+    store_recording(hands, "a hand", simulate_hand()[0], split="test")
+    for exam, cause in [
+        ({"dataset": hands.pk}, "reads the layout eyewear"),
+        ({"participant": "?"}, "no recordings of"),
+    ]:
+        assert cause in api.post(f"/api/models/{model}/evaluate/", exam).json()["detail"]
 
 
 def test_a_model_survives_download_and_upload_and_a_damaged_one_is_refused(api, project, train):
@@ -111,11 +134,26 @@ def test_a_model_is_calibrated_for_a_wearer_and_teaches_a_live_one(api, dataset,
     model = train()
     wearer = dataset.recordings.filter(split="calibration").first().participant
     assert api.post(f"/api/models/{model}/calibrate/", {"dataset": dataset.pk, "participant": "?"}).status_code == 400
-    fitted = api.post(f"/api/models/{model}/calibrate/", {"dataset": dataset.pk, "participant": wearer}).json()
+    fitted = api.post(
+        f"/api/models/{model}/calibrate/", {"dataset": dataset.pk, "participant": wearer, "effort": 0.1}
+    ).json()
     pupil = api.post(f"/api/models/{model}/teach/", {"effort": 0.03}).json()
     assert [job.state for job in run_jobs()] == ["done", "done"]
     assert api.get(f"/api/models/{fitted['id']}/").json()["card"]["calibrated_for"] == wearer
     assert "before the pseudo-labels" in api.get(f"/models/{pupil['id']}/").text
+
+    def submit(**changes):
+        form = {"dataset": dataset.pk, "live": "0", "effort": "1", "seed": 0, "repeat": "once", "recipe": "shen"}
+        form |= {"exact_effort": "0.4", "teacher": model}
+        return api.post(f"/projects/{dataset.project_id}/models/new/", form | changes, format="multipart")
+
+    assert "at least one round" in submit(rounds=0).text
+    assert "above 0" in submit(exact_effort="0").text
+    assert "who is left out" in submit(repeat="participants").text
+    assert submit().status_code == 302
+    taught = TrainedModel.objects.first()
+    settings = taught.job.arguments["settings"]
+    assert (taught.parent_id, settings["recipe"], settings["effort"]) == (model, "shen", 0.4)
 
 
 def test_leaving_one_out_makes_a_job_for_each_participant_who_is_then_only_tested(api, dataset):

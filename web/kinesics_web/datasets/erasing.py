@@ -75,6 +75,7 @@ def _erase(dataset: Dataset, participant: str) -> int:
         )
     dataset.uploads.filter(participant=participant).update(participant="")
     dataset.exports.all().delete()
+    dataset.scores.filter(participant=participant).delete()
     dataset.captures.filter(participant=participant).delete()
     dataset.project.devices.filter(wearer=participant).update(wearer="")
     recordings.delete()

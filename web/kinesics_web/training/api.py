@@ -3,7 +3,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import Http404, HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import mixins, serializers
 from rest_framework.decorators import action
 from rest_framework.parsers import MultiPartParser
@@ -12,7 +12,7 @@ from rest_framework.response import Response
 
 from kinesics_ml.errors import InputError
 from kinesics_ml.models.recipes import RECIPES
-from kinesics_web.datasets.models import Dataset
+from kinesics_web.datasets.models import Dataset, Split
 from kinesics_web.jobs.api import JobSerializer
 from kinesics_web.projects import access
 from kinesics_web.projects.models import Role
@@ -20,9 +20,10 @@ from kinesics_web.projects.viewsets import ChildViewSet, MemberViewSet
 from kinesics_web.shell.api import read
 from kinesics_web.shell.files import send_bytes, send_file
 from kinesics_web.training import reports, starting, store
-from kinesics_web.training.models import TrainedModel
+from kinesics_web.training.models import Score, TrainedModel
 
 FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
+ANY_ID: dict[str, Any] = {"min_value": 1, "max_value": 2**63 - 1, "allow_null": True}
 
 
 class ModelSummarySerializer(serializers.ModelSerializer):
@@ -35,18 +36,35 @@ class ModelSummarySerializer(serializers.ModelSerializer):
         read_only_fields = [name for name in fields if name not in ("name", "suggests")]
 
 
+class ModelScoreSerializer(serializers.ModelSerializer):
+    part = serializers.CharField(help_text="The `split` that lists its outcomes.")
+    report = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Score
+        fields = ["part", "dataset", "split", "participant", "report"]
+
+    def get_report(self, score: Score) -> dict[str, Any] | None:
+        return reports.without_outcomes(score.report)
+
+
 class ModelDetailSerializer(ModelSummarySerializer):
     card = serializers.SerializerMethodField()
     test_report = serializers.SerializerMethodField()
+    scores = serializers.SerializerMethodField(help_text="Its reports on other recordings than its own test split.")
 
     class Meta(ModelSummarySerializer.Meta):
-        fields = [*ModelSummarySerializer.Meta.fields, "card", "test_report"]
+        fields = [*ModelSummarySerializer.Meta.fields, "card", "test_report", "scores"]
 
     def get_card(self, trained: TrainedModel) -> dict[str, Any]:
         return trained.card and trained.card | {"validation": reports.without_outcomes(trained.card["validation"])}
 
     def get_test_report(self, trained: TrainedModel) -> dict[str, Any] | None:
         return reports.without_outcomes(trained.test_report)
+
+    @extend_schema_field(ModelScoreSerializer(many=True))
+    def get_scores(self, trained: TrainedModel) -> Any:
+        return ModelScoreSerializer(reports.list_scores(trained), many=True).data
 
 
 class ChosenDatasetSerializer(serializers.Serializer):
@@ -63,13 +81,20 @@ class TrainingSerializer(ChosenDatasetSerializer, EffortSerializer):
     recipe = serializers.ChoiceField(list(RECIPES), default="default")
     seed = serializers.IntegerField(default=0)
     rounds = serializers.IntegerField(default=None, allow_null=True, help_text="The most pseudo-label rounds.")
+    teacher = serializers.IntegerField(default=None, help_text="A model that makes the pseudo-labels.", **ANY_ID)
 
 
 class TrainingRunsSerializer(TrainingSerializer):
     repeat = serializers.ChoiceField(["seeds", "participants"])
 
 
-class CalibrationSerializer(ChosenDatasetSerializer):
+class ExamSerializer(serializers.Serializer):
+    dataset = serializers.IntegerField(default=None, help_text="By default, the model's own.", **ANY_ID)
+    split = serializers.ChoiceField(Split.choices, default=Split.TEST)
+    participant = serializers.CharField(max_length=200, default="", allow_blank=True, help_text="By default, everyone.")
+
+
+class CalibrationSerializer(ChosenDatasetSerializer, EffortSerializer):
     participant = serializers.CharField(max_length=200, allow_blank=True)
 
 
@@ -78,7 +103,7 @@ class ModelUploadSerializer(serializers.Serializer):
 
 
 class ConfusionCellSerializer(serializers.Serializer):
-    split = serializers.CharField(default="validation", help_text='Or "test".')
+    split = serializers.CharField(default="validation", help_text='Or "test", or the `part` of one of its scores.')
     true = serializers.CharField(help_text='A label, or "none" for false alarms.')
     predicted = serializers.CharField(help_text='A label, or "none" for misses.')
 
@@ -129,8 +154,10 @@ class ProjectModels(mixins.ListModelMixin, ChildViewSet):
 
         given = read(serializer, self.request.data)
         dataset, name = _find_dataset(self.parent.pk, given.pop("dataset")), given.pop("name")
-        repeat = given.pop("repeat", "once")
-        return starting.start_training(dataset, self.user, Settings(**given), name=name, repeat=repeat)
+        repeat, teacher = given.pop("repeat", "once"), None
+        if (pk := given.pop("teacher")) and not (teacher := self.parent.models.filter(pk=pk, deleted_at=None).first()):
+            raise InputError(f"This project has no model {pk}.")
+        return starting.start_training(dataset, self.user, Settings(**given), name=name, repeat=repeat, teacher=teacher)
 
 
 class Models(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, mixins.DestroyModelMixin, MemberViewSet):
@@ -155,11 +182,13 @@ class Models(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, mixins.DestroyM
         dataset = _find_dataset(trained.project_id, read(ChosenDatasetSerializer, request.data)["dataset"])
         return Response(JobSerializer(starting.start_suggesting(trained, self.user, dataset)).data, 202)
 
-    @extend_schema(request=None, responses={202: JobSerializer})
+    @extend_schema(request=ExamSerializer, responses={202: JobSerializer})
     @action(detail=True, methods=["post"])
     def evaluate(self, request: Request, pk: int) -> Response:
-        """Score the model on its data set's test split. The result is its `test_report`."""
-        return Response(JobSerializer(starting.start_evaluation(self.get_object(), self.user)).data, 202)
+        """Score the model on its own test split, for its `test_report`, or on other recordings, for its `scores`."""
+        trained, exam = self.get_object(), read(ExamSerializer, request.data)
+        exam["dataset"] = exam["dataset"] and _find_dataset(trained.project_id, exam["dataset"])
+        return Response(JobSerializer(starting.start_evaluation(trained, self.user, **exam)).data, 202)
 
     @extend_schema(request=CalibrationSerializer, responses={201: ModelSummarySerializer})
     @action(detail=True, methods=["post"])
@@ -167,7 +196,7 @@ class Models(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, mixins.DestroyM
         """Fit a copy of the model to one participant's calibration recordings."""
         base, given = self.get_object(), read(CalibrationSerializer, request.data)
         dataset = _find_dataset(base.project_id, given["dataset"])
-        trained = starting.start_calibration(base, self.user, dataset, given["participant"])
+        trained = starting.start_calibration(base, self.user, dataset, given["participant"], given["effort"])
         return Response(ModelSummarySerializer(trained).data, 201)
 
     @extend_schema(request=EffortSerializer, responses={201: ModelSummarySerializer})

@@ -42,6 +42,15 @@ class TrainingForm(DatasetForm, EffortForm):
     )
     name = forms.CharField(max_length=120, required=False)
     recipe = forms.ChoiceField(choices=[(name, recipe.title) for name, recipe in RECIPES.items()], initial="default")
+    exact_effort = forms.FloatField(
+        label="Effort",
+        required=False,
+        widget=forms.NumberInput({"placeholder": "As chosen above"}),
+        help_text="Scales the number of training steps: 1 is in full, and 0.1 briefly.",
+    )
+    teacher: forms.ModelChoiceField = forms.ModelChoiceField(
+        None, required=False, empty_label="None", help_text="Another model, to make the pseudo-labels."
+    )
     rounds = forms.IntegerField(
         label="Pseudo-label rounds, at most",
         min_value=0,
@@ -52,8 +61,23 @@ class TrainingForm(DatasetForm, EffortForm):
     seed = forms.IntegerField(min_value=0, initial=0, help_text="The same seed and data give the same model.")
     repeat = forms.ChoiceField(label="Train", choices=REPEATS, help_text="Several runs show how much a score varies.")
 
+    def __init__(self, datasets: QuerySet[Dataset], models: QuerySet[TrainedModel], *args: Any, **kwargs: Any) -> None:
+        super().__init__(datasets, *args, **kwargs)
+        self.fields["teacher"].queryset = models  # type: ignore[attr-defined]
 
-class CalibrationForm(forms.Form):
+    def clean(self) -> None:
+        if (exact := self.cleaned_data.pop("exact_effort", None)) is not None:
+            self.cleaned_data["effort"] = exact
+
+
+class ExamForm(DatasetForm):
+    split = forms.ChoiceField(choices=[(part.value, part.label) for part in Split if part != Split.UNLABELLED])
+    participant = forms.CharField(max_length=200, required=False, widget=forms.TextInput({"placeholder": "Everyone"}))
+
+
+class CalibrationForm(EffortForm):
+    field_order = ["wearer"]
+
     wearer = forms.TypedChoiceField(help_text="People who have recordings in a data set's calibration split.")
 
     def __init__(self, datasets: QuerySet[Dataset], *args: Any, **kwargs: Any) -> None:

@@ -1,8 +1,8 @@
 from django.db import models
 
-from kinesics_web.datasets.models import Dataset
+from kinesics_web.datasets.models import Dataset, Split
 from kinesics_web.jobs.models import Job
-from kinesics_web.projects.models import Project, Trashable
+from kinesics_web.projects.models import InProject, Project, Trashable
 from kinesics_web.shell.files import StoredFile
 
 
@@ -34,3 +34,29 @@ class TrainedModel(Trashable):
     @property
     def ready(self) -> bool:
         return bool(self.archive)
+
+
+class Score(InProject):
+    """A model's report on other recordings than its own test split."""
+
+    project_path = "model__project"
+
+    model = models.ForeignKey(TrainedModel, models.CASCADE, related_name="scores")
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="scores")
+    split = models.CharField(max_length=12, choices=Split)
+    participant = models.CharField(max_length=200, blank=True)  # empty for everyone
+    report = models.JSONField()
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["model", "dataset", "split", "participant"], name="one_score_per_exam")
+        ]
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, [self.dataset.name, self.split, self.participant]))
+
+    @property
+    def part(self) -> str:
+        """Its name where "validation" or "test" may stand."""
+        return f"score-{self.pk}"

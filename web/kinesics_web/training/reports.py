@@ -1,13 +1,16 @@
 """A model's reports, arranged for reading."""
 
+import re
 from dataclasses import dataclass
 from statistics import mean, stdev
 from typing import Any
 
+from django.db.models import QuerySet
+
 from kinesics_ml.labels.event import to_seconds
 from kinesics_web.annotation.sheets import withheld_from
 from kinesics_web.datasets.models import Recording
-from kinesics_web.training.models import TrainedModel
+from kinesics_web.training.models import Score, TrainedModel
 
 NONE = "none"
 Report = dict[str, Any]
@@ -37,6 +40,15 @@ METRICS = (
 )
 
 
+def list_scores(trained: TrainedModel) -> QuerySet[Score]:
+    return trained.scores.filter(dataset__deleted_at=None).select_related("dataset")
+
+
+def find_score(trained: TrainedModel, split: str) -> Score | None:
+    named = re.fullmatch(r"score-([0-9]{1,18})", split)
+    return list_scores(trained).filter(pk=named[1]).first() if named else None
+
+
 def report_of(trained: TrainedModel, split: str) -> Report | None:
     return trained.test_report if split == "test" else trained.card.get("validation")
 
@@ -46,7 +58,8 @@ def without_outcomes(report: Report | None) -> Report | None:
 
 
 def describe_report(trained: TrainedModel, split: str) -> dict[str, Any] | None:
-    if not (report := report_of(trained, split)):
+    other = find_score(trained, split)
+    if not (report := other.report if other else report_of(trained, split)):
         return None
     confusion, colours = report["confusion"], label_colours(trained)
     names = [*sorted({*confusion, *(name for row in confusion.values() for name in row)} - {NONE}), NONE]
@@ -58,6 +71,7 @@ def describe_report(trained: TrainedModel, split: str) -> dict[str, Any] | None:
         rows.append((true, cells))
     return {
         "split": split,
+        "other": other,
         "report": report,
         "metrics": [(metric, metric.show(report[metric.key])) for metric in METRICS if report[metric.key] is not None],
         "labels": [{**score, "colour": colours.get(score["label"])} for score in report["by_label"]],
@@ -72,7 +86,9 @@ def label_colours(trained: TrainedModel) -> dict[str, int]:
 
 def list_outcomes(trained: TrainedModel, user: Any, split: str, true: str, predicted: str) -> list[dict[str, Any]]:
     """The events in one cell of the confusion matrix, except in recordings that the user is annotating blind."""
-    recordings = Recording.objects.filter(dataset=trained.dataset_id, dataset__deleted_at=None)
+    other = find_score(trained, split)
+    report = other.report if other else report_of(trained, split)
+    recordings = Recording.objects.filter(dataset=(other or trained).dataset_id, dataset__deleted_at=None)
     ids = dict(recordings.exclude(pk__in=withheld_from(user)).values_list("name", "pk"))
     return [
         {
@@ -82,7 +98,7 @@ def list_outcomes(trained: TrainedModel, user: Any, split: str, true: str, predi
             "end": to_seconds(outcome["end_us"]),
             "confidence": outcome["confidence"],
         }
-        for outcome in (report_of(trained, split) or {}).get("outcomes", ())
+        for outcome in (report or {}).get("outcomes", ())
         if (outcome["true"], outcome["predicted"]) == (true, predicted) and outcome["recording"] in ids
     ]
 

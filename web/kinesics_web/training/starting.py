@@ -1,13 +1,14 @@
 """Starting the jobs that make and use models."""
 
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from kinesics_ml.errors import InputError
 from kinesics_web.accounts.models import User
-from kinesics_web.datasets.models import Dataset, Split
+from kinesics_web.datasets.models import Dataset, Recording, Split
 from kinesics_web.jobs.models import Job, Queue
 from kinesics_web.jobs.queue import cancel_job, start_job
 from kinesics_web.projects import access, trash
@@ -46,7 +47,7 @@ def start_training(
     material = load_material(dataset)
     check_trainable(material, settings)
     if teacher:
-        require_ready(teacher)
+        _check_teacher(teacher, dataset, material, settings, repeat)
     number = dataset.project.models.count() + 1
     name = name or f"{'Live model' if settings.live else 'Annotation model'} {number}"
     runs = [(name, settings, "")]
@@ -78,16 +79,34 @@ def start_training(
     return started
 
 
+def _check_teacher(
+    teacher: TrainedModel, dataset: Dataset, material: "Material", settings: "Settings", repeat: Repeat
+) -> None:
+    require_fit(teacher, dataset.recordings.all())
+    if all(entry.coverage is None for entry in (*material.select("train"), *material.select("unlabelled"))):
+        raise InputError("All of this data set is labelled, so there is nothing to teach. Train without a teacher.")
+    if settings.rounds == 0:
+        raise InputError("A teacher makes the pseudo-labels, so it needs at least one round.")
+    if repeat == "participants":
+        raise InputError("A teacher may have learnt from the participant who is left out. Train without a teacher.")
+
+
+def require_fit(trained: TrainedModel, recordings: QuerySet[Recording]) -> None:
+    """Refuses at once what a job would refuse later. The first recording stands for them all."""
+    from kinesics_ml.models.card import Card
+    from kinesics_ml.recordings.layouts import Layout
+
+    inputs = Card.model_validate(require_ready(trained).card).inputs
+    if first := recordings.first():
+        inputs.columns(first.channels, Layout.from_json(first.layout), first.rate)
+
+
 def start_recogniser(teacher: TrainedModel, user: User, effort: float = 1.0) -> TrainedModel:
     """Shen et al.'s purpose: a live model that also learns from what the annotator says of the unlabelled time."""
     from kinesics_ml.training.settings import Settings
 
-    dataset = require_dataset(teacher)
-    if all(
-        entry.coverage is None for entry in load_material(dataset).entries if entry.split in ("train", "unlabelled")
-    ):
-        raise InputError("All of this data set is labelled, so there is nothing to teach. Train a live model directly.")
-    return start_training(dataset, user, Settings(live=True, rounds=1, effort=effort), teacher=teacher)[0]
+    settings = Settings(live=True, rounds=1, effort=effort)
+    return start_training(require_dataset(teacher), user, settings, teacher=teacher)[0]
 
 
 def calibration_participants(dataset: Dataset) -> list[str]:
@@ -95,13 +114,18 @@ def calibration_participants(dataset: Dataset) -> list[str]:
 
 
 @transaction.atomic
-def start_calibration(base: TrainedModel, user: User, dataset: Dataset, participant: str) -> TrainedModel:
-    require_ready(base)
+def start_calibration(
+    base: TrainedModel, user: User, dataset: Dataset, participant: str, effort: float = 1.0
+) -> TrainedModel:
+    from kinesics_ml.training.settings import Settings
+
+    Settings(effort=effort)  # checks it
+    require_fit(base, dataset.recordings.filter(split=Split.CALIBRATION, participant=participant))
     if participant not in calibration_participants(dataset):
         raise InputError(f"{dataset} has no calibration recordings of “{participant}”. Record a few of each gesture.")
     name = f"{base.name[:120]} for {participant[:70] or 'one wearer'}"
     trained = TrainedModel.objects.create(project=base.project, dataset=dataset, name=name, live=base.live, parent=base)
-    _start(trained, user, f"Calibrate {name}", "calibrate", Queue.TRAINING, participant=participant)
+    _start(trained, user, f"Calibrate {name}", "calibrate", Queue.TRAINING, participant=participant, effort=effort)
     return trained
 
 
@@ -123,8 +147,22 @@ def suggest_for_new_recordings(dataset: Dataset, ids: list[int], user: User | No
 
 
 @transaction.atomic
-def start_evaluation(trained: TrainedModel, user: User) -> Job:
-    dataset = require_dataset(require_ready(trained))
+def start_evaluation(
+    trained: TrainedModel, user: User, dataset: Dataset | None = None, split: str = Split.TEST, participant: str = ""
+) -> Job:
+    """On its own test split, the result is the model's `test_report`. On anything else it is a Score."""
+    require_ready(trained)
+    dataset = dataset or require_dataset(trained)
+    if (dataset.pk, split, participant) != (trained.dataset_id, Split.TEST, ""):
+        recordings = dataset.recordings.filter(**{"participant": participant} if participant else {})
+        if not load_material(dataset).select(cast(Any, split), participant or None):
+            whose = f" of “{participant}”" if participant else ""
+            raise InputError(f"{dataset} has no recordings{whose} in the {split} split.")
+        require_fit(trained, recordings)
+        if not dataset.labels.filter(name__in=trained.card["labels"]).exists():
+            raise InputError(f"{dataset} has none of this model's labels. Give the same gestures the same names.")
+        exam = {"dataset_id": dataset.pk, "split": split, "participant": participant}
+        return _start(trained, user, f"Score {trained} on {dataset}", "score", Queue.SHORT, **exam)
     if not trained.held_out and not dataset.recordings.filter(split=Split.TEST).exists():
         raise InputError(f"{dataset} has no recordings in the test split. Move some labelled ones there, then train.")
     return _start(trained, user, f"Score {trained} on the test split", "evaluate")

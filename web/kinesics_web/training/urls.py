@@ -21,6 +21,7 @@ urlpatterns = [
     path("models/<int:pk>/calibrate/", views.calibrate_model, name="calibrate"),
     path("models/<int:pk>/teach/", views.teach_recogniser, name="teach"),
     path("models/<int:pk>/evaluate/", views.evaluate_model, name="evaluate"),
+    path("models/<int:pk>/score/", views.score_model, name="score"),
     path("models/<int:pk>/delete/", views.delete_model, name="delete"),
     *router.urls,
 ]

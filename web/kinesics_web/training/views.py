@@ -11,11 +11,20 @@ from django.views.decorators.http import require_POST
 from kinesics_ml.models.recipes import RECIPES
 from kinesics_web.accounts.requests import SignedInRequest
 from kinesics_web.datasets.models import Dataset
+from kinesics_web.jobs.models import Job
 from kinesics_web.projects import access, trash
 from kinesics_web.projects.models import Project, Role
 from kinesics_web.shell.forms import errors_on
 from kinesics_web.training import reports, starting, store
-from kinesics_web.training.forms import CalibrationForm, DatasetForm, EffortForm, ModelForm, TrainingForm, UploadForm
+from kinesics_web.training.forms import (
+    CalibrationForm,
+    DatasetForm,
+    EffortForm,
+    ExamForm,
+    ModelForm,
+    TrainingForm,
+    UploadForm,
+)
 from kinesics_web.training.models import TrainedModel
 
 
@@ -45,12 +54,13 @@ def train_model(request: SignedInRequest, pk: int) -> HttpResponse:
     project = access.fetch(request.user, Project, pk, Role.EDITOR)
     if not _datasets(project).exists():
         return redirect("training:list", pk)
-    form = TrainingForm(_datasets(project), request.POST or None, initial=request.GET.dict())
+    teachers = project.models.filter(deleted_at=None).exclude(archive="").only("name", "project")
+    form = TrainingForm(_datasets(project), teachers, request.POST or None, initial=request.GET.dict())
     if form.is_valid():
         given = dict(form.cleaned_data)
-        dataset, name, repeat = given.pop("dataset"), given.pop("name"), given.pop("repeat")
+        dataset, options = given.pop("dataset"), {name: given.pop(name) for name in ("name", "repeat", "teacher")}
         with errors_on(form):
-            runs = starting.start_training(dataset, request.user, Settings(**given), name=name, repeat=repeat)
+            runs = starting.start_training(dataset, request.user, Settings(**given), **options)
             return redirect(runs[0]) if len(runs) == 1 else redirect("training:list", project.pk)
     return render(request, "training/train.html", {"project": project, "form": form, "recipes": RECIPES.values()})
 
@@ -75,7 +85,11 @@ def upload_model(request: SignedInRequest, pk: int) -> HttpResponse:
 
 def show_model(request: SignedInRequest, pk: int) -> HttpResponse:
     trained = access.fetch(request.user, TrainedModel, pk)
-    split = "test" if trained.test_report and (request.GET.get("split") or not trained.card["validation"]) else ""
+    own = {"validation": trained.card.get("validation"), "test": trained.test_report}
+    parts = {name: name.capitalize() for name, report in own.items() if report}
+    parts |= {score.part: str(score) for score in reports.list_scores(trained).defer("report")}
+    if (split := request.GET.get("split", "")) not in parts:
+        split = next(iter(parts), "validation")
     dataset = _datasets(trained.project).filter(pk=trained.dataset_id or 0).first()
     context = {
         "project": trained.project,
@@ -85,7 +99,8 @@ def show_model(request: SignedInRequest, pk: int) -> HttpResponse:
         "card": trained.card,
         "recipe": RECIPES.get(trained.card.get("recipe", "")),
         "dataset": dataset,
-        "scores": reports.describe_report(trained, split or "validation"),
+        "scores": reports.describe_report(trained, split),
+        "parts": parts,
         "curves": {name: trained.card.get(name, []) for name in ("curve", "rounds")},
     }
     return render(request, "training/model.html", context)
@@ -136,7 +151,8 @@ def calibrate_model(request: SignedInRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             dataset, participant = form.wearers[form.cleaned_data["wearer"]]
-            return redirect(starting.start_calibration(trained, request.user, dataset, participant))
+            effort = form.cleaned_data["effort"]
+            return redirect(starting.start_calibration(trained, request.user, dataset, participant, effort))
     lead = "A few examples of each gesture fit a copy of the model to one wearer."
     if not form.wearers:
         lead += " Nobody has any yet: record them under Live, or move recordings to the calibration split."
@@ -155,7 +171,22 @@ def teach_recogniser(request: SignedInRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def evaluate_model(request: SignedInRequest, pk: int) -> HttpResponse:
-    job = starting.start_evaluation(access.fetch(request.user, TrainedModel, pk, Role.EDITOR), request.user)
+    return _await(starting.start_evaluation(access.fetch(request.user, TrainedModel, pk, Role.EDITOR), request.user))
+
+
+def score_model(request: SignedInRequest, pk: int) -> HttpResponse:
+    trained = access.fetch(request.user, TrainedModel, pk, Role.EDITOR)
+    datasets = _datasets(trained.project)
+    initial = {"dataset": datasets.exclude(pk=trained.dataset_id or 0).first(), "split": "test"}
+    form = ExamForm(datasets, request.POST or None, initial=initial)
+    if form.is_valid():
+        with errors_on(form):
+            return _await(starting.start_evaluation(trained, request.user, **form.cleaned_data))
+    lead = "On any data set of this project with the same layout. Recordings that it learnt from here are left out."
+    return _show_form(request, trained.project, form, heading=f"Score {trained}", lead=lead, verb="Score")
+
+
+def _await(job: Job) -> HttpResponse:
     return redirect(reverse("jobs:job", args=[job.pk], query={"then": "open"}))
 
 
