@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass, field
-from itertools import groupby, takewhile
+from itertools import groupby, product, takewhile
 from pathlib import Path, PurePosixPath
+from statistics import median
 from unicodedata import normalize
 
 from kinesics_ml.labels.marks import LabelFile, Mark
@@ -62,6 +63,10 @@ class Share:
     exhaustive: bool = False
     lacking: bool = False  # one of its labels could not be read
 
+    @property
+    def rows(self) -> int:
+        return len(self.marks) + len(self.order)
+
 
 def share_labels(
     labels: LabelFile, path: PurePosixPath, recordings: Matcher, sole: PurePosixPath | None = None
@@ -88,7 +93,10 @@ def share_labels(
             shares[found].lacking |= share.lacking
         else:
             strays.append((name, share))
-    for suspect in _find_suspects({name for name, _ in strays}, labels, path, recordings, set(shares)):
+    suspects = _find_suspects({name for name, _ in strays}, labels, path, recordings, set(shares))
+    if strays and not labels.exhaustive:  # a corpus's own file is not typed
+        suspects.update(filter(None, (recordings.find(name, path) for name in _find_misspelt(dict(strays), named))))
+    for suspect in suspects:
         shares[suspect].lacking = True
     strays = [(name or path.stem, share) for name, share in strays if share.marks or share.order or not shares]
     if not strays:
@@ -110,6 +118,28 @@ def _find_suspects(
         if name in strays and above == below and (around := recordings.find(above, path)):
             suspects.add(around)
     return suspects
+
+
+def _find_misspelt(strays: dict[str, Share], named: dict[str, Share]) -> Iterator[str]:
+    """The known names that a few stray rows would fit: next to them in the file, or spelt most like them.
+
+    A stray with as many rows as the others, or at the same times, is rather a recording that was not brought along.
+    """
+    from rapidfuzz import distance, process
+
+    names, known = list(named), [name for name in named if name not in strays]
+    usual = median(named[name].rows for name in known or names)
+    for at, name in enumerate(names):
+        stray = strays.get(name)
+        if not stray or stray.rows > max(1, usual / 2):
+            continue
+        alike = process.extract(name, known, scorer=distance.OSA.distance, score_cutoff=2, limit=None)
+        closest = [other for other, edits, _ in alike if edits == alike[0][1]]
+        for other in {*closest, *names[max(0, at - 1) : at + 2]} - strays.keys():
+            pairs = product(stray.marks, named[other].marks)
+            clashes = any(one.start < two.end and two.start < one.end for one, two in pairs)
+            if not clashes and (stray.marks or usual > 1):
+                yield other
 
 
 def find_loss(shares: Sequence[Share], events: Sized, recording: str) -> list[str]:

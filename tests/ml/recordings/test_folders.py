@@ -53,7 +53,7 @@ def test_writing_never_overwrites(folder):
 
 
 def test_faulty_labels_are_listed_with_their_lines_and_the_rest_are_read(folder):
-    rows = ["a,nod,0.5,1", "a,nod,1,0.5", "a,nod,1,2.5", "a,nod,one,2", "c,nod,0,1", "b,nod,1,2.009"]
+    rows = ["a,nod,0.5,1", "a,nod,1,0.5", "a,nod,1,2.5", "a,nod,one,2", "c,nod,0,1.5", "b,nod,1,2.009"]
     dataset = read_dataset(folder(labels="\n".join(["recording,label,start,end", *rows])))
     lines = [f"labels.csv, line {line}" for line in (3, 4, 5, 6)]
     assert sorted(problem[:18] for problem in dataset.problems) == [*lines, "“a” may lack a lab"]
@@ -153,3 +153,23 @@ def test_shrec_has_its_published_streams_and_gestures(data):
     dataset = read_dataset(data / "shrec2021")
     assert (len(dataset.select("train")), len(dataset.select("test")), dataset.problems) == (108, 72, ())
     assert sum(len(entry.events) for entry in dataset.select("test")) == 270
+
+
+@pytest.mark.parametrize(
+    ("rows", "complete"),
+    [
+        ("aa,nod,0,0.4|a,nod,0.5,1|b,nod,0,2", "b"),
+        ("a,nod,0,1|aa,nod,1,1.5|b,nod,0,2", "b"),
+        ("a,nod,0,2|bb,nod,0,0.5|b,nod,1,2", "a"),
+        ("a,nod,0,1|b,nod,0,2|aa,nod,1,2", "b"),  # added at the end
+        ("a,nod,0,1|other,nod,1,1.5|b,nod,0,2", "b"),
+        ("a,nod,,|a,tilt,,|aa,nod,,|b,nod,0,1|b,nod,1,2", "b"),
+        ("a,nod,0,1|b,nod,0,1|c,nod,0.2,1", "ab"),  # c is a recording that is not here
+        ("a,nod,0,1|b,nod,0,1|c,nod,1,1.5|c,nod,1.5,2", "ab"),
+        ("a,nod,,|b,nod,,|c,nod,,", "ab"),
+    ],
+)
+def test_a_recording_whose_name_may_be_misspelt_on_one_row_is_not_complete(folder, rows, complete):
+    dataset = read_dataset(folder(labels="recording,label,start,end\n" + rows.replace("|", "\n")))
+    assert "there is no recording" in dataset.problems[0]
+    assert "".join(entry.name for entry in dataset.entries if entry.coverage is None) == complete

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from kinesics_ml import tables
 from kinesics_ml.errors import InputError
 from kinesics_ml.labels.event import Event
 from kinesics_ml.labels.formats import corpora, elan, json_labels, praat, tabular
-from kinesics_ml.labels.formats.spans import find_edge, read_time
+from kinesics_ml.labels.formats.spans import drop_thousands_mark, find_edge, read_time
 from kinesics_ml.labels.marks import LabelFile
 from kinesics_ml.tables import column_key
 
@@ -87,14 +88,11 @@ def _find_table_reader(rows: list[tuple[str, ...]]) -> Reader | None:
         timed = start and parts >= (1 if len(keys) <= 4 else 2)  # of a narrow one, the reader names what is missing
         if boris or timed or keys == {"recording", "label"}:
             return tabular.read_label_table
-    shapes = ["".join(map(_kind, cells)).rstrip("_") for cells in rows if cells[:1] != ("\\",)]
-
-    def most(pattern: str) -> bool:
-        return 2 * sum(bool(re.fullmatch(pattern, shape)) for shape in shapes) > len(shapes)
-
+    shapes = _shapes(rows)
+    most = partial(_most, shapes)
     if most("tt[1nt]{3,4}") and any(cell.upper() in corpora.IPN_GESTURES for cells in rows for cell in cells[1:2]):
         return corpora.read_ipn
-    if most("1(t11)+") and (len(set(shapes)) > 1 or not most("1t11")) and _ordered(rows, 2):
+    if _is_shrec([tuple(map(drop_thousands_mark, cells)) for cells in rows]):
         return corpora.read_shrec
     header = any(shape == "ttt" for shape in shapes)
     if (most("[1n]{2}t+") and not header and _ordered(rows, 0) and not _sampled(rows)) or (
@@ -104,6 +102,19 @@ def _find_table_reader(rows: list[tuple[str, ...]]) -> Reader | None:
     if most("t[t_]?[1n]{2,9}t") and not any(re.fullmatch("t{4,}", shape) for shape in shapes):
         return tabular.read_elan_text
     return None
+
+
+def _is_shrec(rows: list[tuple[str, ...]]) -> bool:
+    shapes = _shapes(rows)
+    return _most(shapes, "1(t11)+") and (len(set(shapes)) > 1 or not _most(shapes, "1t11")) and _ordered(rows, 2)
+
+
+def _shapes(rows: list[tuple[str, ...]]) -> list[str]:
+    return ["".join(map(_kind, cells)).rstrip("_") for cells in rows if cells[:1] != ("\\",)]
+
+
+def _most(shapes: list[str], pattern: str) -> bool:
+    return 2 * sum(bool(re.fullmatch(pattern, shape)) for shape in shapes) > len(shapes)
 
 
 def _kind(cell: str) -> str:

@@ -31,9 +31,13 @@ def read_time(text: str, decimal_mark: str = ".") -> float | None:
     return parse_number(text, decimal_mark)
 
 
-def read_frame(text: str) -> int | None:
+def drop_thousands_mark(text: str) -> str:
     """Frames are whole, so “1.234” and “1,234” are both thousands."""
-    number = parse_number(re.sub(r"[.,](?=\d{3}$)", "", text))
+    return re.sub(r"[.,]", "", text) if re.fullmatch(r"[1-9]\d{0,2}([.,]\d{3})+", text) else text
+
+
+def read_frame(text: str) -> int | None:
+    number = parse_number(drop_thousands_mark(text))
     return int(number) if number is not None and number.is_integer() and 0 <= number < 1e12 else None
 
 

@@ -18,6 +18,8 @@ Floats = NDArray[np.float64]
 PREVIEW_RATE = 100.0  # stands in until the user answers
 LIKELY_RATES = (0.9, 4000.0)  # in Hz; what sensors of the body deliver
 EPOCH = (6e8, 4.2e9)  # 1989 to 2103, in seconds
+_SERIAL_DAYS = (30_000, 75_000)  # since 1900, as a spreadsheet counts them
+_LOGGING_PERIODS = (30, 60, 120, 300, 600, 900, 1800, 3600)  # in seconds
 _TIME_WORDS = {"time", "times", "timestamp", "timestamps", "datetime", "epoch", "elapsed", "unixtime"}
 _TIME_NAMES = {"t", "ts", "date", "utc", "zeit", "temps", "tiempo", "tempo", "tijd", "時間", "時刻", "时间"}
 _UNIT_WORDS: dict[TimeUnit, set[str]] = {
@@ -245,11 +247,15 @@ def _choose_unit(
     if unit := reading.time_unit or columns.time_unit or next(iter(named), None):
         return unit, None
     rates = {unit: 1 / (step * TICKS[unit]) if step else 1.0 for unit in _UNIT_WORDS}
+    logged = _SERIAL_DAYS[0] < origin < _SERIAL_DAYS[1] and any(
+        abs(step * TICKS["days"] / period - 1) < 0.002 for period in _LOGGING_PERIODS
+    )
     stated = reading.rate or columns.rate
     clues: tuple[list[TimeUnit], ...] = (
         [unit for unit, rate in rates.items() if EPOCH[0] < origin * TICKS[unit] < EPOCH[1] and 0.01 < rate < 1e5],
         [unit for unit, rate in rates.items() if stated and 0.7 < rate / stated < 1.4],
         ["days"] if _is_serial_date(origin, step) else [],
+        ["s", "days"] if logged else [],  # or seconds since midnight
         list(rates) if columns.rate and step else [],  # none fits the file's own rate
         ["s"] if step < 0.1 else [],
         [unit for unit, rate in rates.items() if LIKELY_RATES[0] <= rate <= LIKELY_RATES[1]],
@@ -257,13 +263,13 @@ def _choose_unit(
     units = next(filter(None, clues), list(rates))
     if len(units) == 1:
         return units[0], None
-    choices = " or ".join(f"{unit} ({rates[unit]:.4g} Hz)" for unit in units)
+    choices = " or ".join(f"{unit} ({1 / (step * TICKS[unit]) if step else 1:.4g} Hz)" for unit in units)
     return units[0], Question("time_unit", f"The times in “{name}” step by {step:.4g}. Is their unit {choices}?")
 
 
 def _is_serial_date(origin: float, step: float) -> bool:
-    """Days since 1900, as a spreadsheet counts them."""
-    return 30_000 < origin < 75_000 and 0 < step < 2e-5
+    """As seconds, these times would be too fast for a sensor."""
+    return _SERIAL_DAYS[0] < origin < _SERIAL_DAYS[1] and 0 < step < 1 / LIKELY_RATES[1]
 
 
 def _choose_rate(columns: Columns, reading: Reading, times: Floats) -> float:

@@ -35,6 +35,14 @@ def test_the_unit_follows_from_the_size_of_the_times(timed, origin, step, unit):
     assert found.recording.duration == pytest.approx(1, abs=1e-5)
 
 
+def test_slow_serial_dates_are_not_read_as_seconds_since_midnight(timed):
+    assert timed([45726.5 + row * 5 / 86400 for row in range(50)]).settled().recording.rate == 0.2
+    minutes = [45726.5 + row / 1440 for row in range(50)]
+    assert "s (1440 Hz) or days (0.01667 Hz)" in timed(minutes).question.text
+    assert timed(minutes, time_unit="days").settled().recording.duration == pytest.approx(3000, abs=0.1)
+    assert timed([45726.5 + row / 100 for row in range(50)]).settled().recording.rate == 100
+
+
 @pytest.mark.parametrize(
     "times",
     [
