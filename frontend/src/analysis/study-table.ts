@@ -1,6 +1,7 @@
 // Importing a table of answers. The file stays in the browser until the end, and is sent with each preview.
 import { signal } from "@preact/signals";
 import { api, explain, pageData } from "../shell/api";
+import { newestOnly } from "../shell/requests";
 
 export interface Column {
   title: string;
@@ -34,7 +35,7 @@ export const busy = signal(false);
 const MOST_AT_ONCE = 3000; // proposals; more take long enough for a job with its progress
 const path = `/api/projects/${setup.project}/study-tables/`;
 let file: File | undefined;
-let latest = 0;
+const newest = newestOnly();
 
 function form(hasHeader?: boolean, columns?: Column[]): FormData {
   const data = new FormData();
@@ -46,22 +47,21 @@ function form(hasHeader?: boolean, columns?: Column[]): FormData {
 }
 
 export async function refresh(hasHeader?: boolean, columns?: Column[]): Promise<void> {
-  const turn = ++latest;
   busy.value = true;
   try {
-    const answer = await api<Preview>("POST", `${path}preview/`, form(hasHeader, columns));
-    if (turn === latest) [preview.value, error.value] = [answer, ""];
+    const asked = file ? api<Preview>("POST", `${path}preview/`, form(hasHeader, columns)) : Promise.resolve(null);
+    [preview.value, error.value] = [await newest(asked), ""];
   } catch (failure) {
-    if (turn === latest) error.value = explain(failure);
+    error.value = explain(failure);
   }
-  if (turn === latest) busy.value = false;
+  busy.value = false;
 }
 
 export function choose(chosen: File | undefined): void {
   file = chosen;
   preview.value = null;
   name.value = chosen?.name.replace(/\.\w+$/, "") ?? "";
-  if (chosen) void refresh();
+  void refresh();
 }
 
 export function changeColumns(change: (column: Column, at: number) => Partial<Column>): void {

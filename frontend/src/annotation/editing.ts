@@ -1,7 +1,7 @@
 // Everything that a person can do to a sheet's events, stretches and order.
 import { batch } from "@preact/signals";
 import { toast } from "../shell/toast";
-import { count } from "./format";
+import { count } from "../shell/wording";
 import { duration, isShared, page } from "./page";
 import { seek } from "./playback";
 import type { Letter } from "./sheet/outbox";

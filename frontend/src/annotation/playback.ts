@@ -1,4 +1,5 @@
 import { batch, signal } from "@preact/signals";
+import { makeQueue } from "../shell/requests";
 import { duration, page } from "./page";
 import { draggedRange, isPlaying, playhead, selected, source } from "./state";
 import { lengthOf, reveal, show, view } from "./viewport";
@@ -14,7 +15,7 @@ const INTO_PICTURE = 0.001;
 
 let video: HTMLVideoElement | undefined;
 let frame = 0;
-let steps = Promise.resolve();
+const inTurn = makeQueue();
 
 export function attachVideo(element: HTMLVideoElement): void {
   video = element;
@@ -46,7 +47,7 @@ export function goTo(time: number): void {
 /** Steps wait for each other, so none is lost while samples load. */
 export function stepFrame(direction: -1 | 1): void {
   pause();
-  steps = steps.then(async () => {
+  void inTurn(async () => {
     const time = await source.step(playhead.value, direction);
     if (time < duration) goTo(time);
   });

@@ -1,8 +1,10 @@
 // Deciding on suggestions, and finishing a sheet.
-import { api, explain } from "../shell/api";
+import { effect } from "@preact/signals";
+import { api } from "../shell/api";
+import { attempt } from "../shell/requests";
 import { toast } from "../shell/toast";
+import { count } from "../shell/wording";
 import { save, select, visit } from "./editing";
-import { count } from "./format";
 import { page } from "./page";
 import { type EventValue, type Item, keyOf, newId, type SavedEdit } from "./sheet/types";
 import type { Wish } from "./sheet/undo";
@@ -20,13 +22,15 @@ export function disputedBy({ value }: Suggestion): Item<"event"> | undefined {
 
 /** A model that disputes an event disputes its label, so the person's edges stay. */
 export function accept(suggestion: Suggestion, label = suggestion.value.label): void {
-  const { start, end, nucleus, model, voters, alternatives } = suggestion.value;
+  const { model, voters, alternatives } = suggestion.value;
   const old = disputedBy(suggestion);
   const confidence =
     label === suggestion.value.label ? suggestion.value.confidence : alternatives.find(([id]) => id === label)?.[1];
-  const times = old && !voters ? old.value : { start, end, nucleus };
+  const { start, end, nucleus } = old && !voters ? old.value : suggestion.value;
   const value: EventValue = {
-    ...times,
+    start,
+    end,
+    nucleus,
     label,
     comment: old?.value.comment,
     author: page.me,
@@ -55,24 +59,32 @@ function decide(suggestion: Suggestion, decision: "accepted" | "rejected", other
 
 /** Wait until the server has every edit, and say so if it cannot be now. */
 async function allSaved(): Promise<boolean> {
-  for (let waited = 0; sheet.unsaved.value.length && connection.state.value === "open" && waited < 200; waited++) {
-    await new Promise((resolve) => setTimeout(resolve, 25));
-  }
+  await new Promise<void>((resume) =>
+    effect(function () {
+      const state = connection.state.value;
+      if (state === "connecting" || (state === "open" && sheet.unsaved.value.length)) return;
+      this.dispose();
+      resume();
+    }),
+  );
   if (sheet.conflicts.value.length) toast("Decide on the edits that were not saved first.", "warning");
   else if (sheet.unsaved.value.length) toast("This needs the server. Your edits are kept until it is back.", "warning");
   return !sheet.conflicts.value.length && !sheet.unsaved.value.length;
 }
 
+/** Have the server work out an edit, which can then be undone like any other. */
+export async function askForEdit(path: string, body?: object): Promise<SavedEdit | undefined> {
+  const edit = await attempt(() => api<SavedEdit>("POST", `/api/sheets/${sheet.id}/${path}`, body));
+  if (!edit) return;
+  if (!sheet.receive(edit)) connection.sync();
+  undoStack.remember(edit);
+  return edit;
+}
+
 export async function acceptFrom(threshold: number): Promise<void> {
   if (!(await allSaved())) return;
-  try {
-    const edit = await api<SavedEdit>("POST", `/api/sheets/${sheet.id}/accept/`, { threshold });
-    if (!sheet.receive(edit)) connection.sync();
-    undoStack.remember(edit);
-    toast(`Accepted ${count(edit.changes.length / 2, "suggestion")}, marked as unchecked.`, "success");
-  } catch (error) {
-    toast(explain(error), "error");
-  }
+  const edit = await askForEdit("accept/", { threshold });
+  if (edit) toast(`Accepted ${count(edit.changes.length / 2, "suggestion")}, marked as unchecked.`, "success");
 }
 
 export async function goOn(): Promise<void> {
@@ -89,10 +101,5 @@ export async function handIn(): Promise<void> {
 
 export async function settle(): Promise<void> {
   if (!(await allSaved())) return;
-  try {
-    await api("POST", page.urls.settle ?? "");
-    location.assign(page.urls.next);
-  } catch (error) {
-    toast(explain(error), "error");
-  }
+  await attempt(() => api("POST", page.urls.settle ?? "").then(() => location.assign(page.urls.next)));
 }

@@ -4,7 +4,8 @@ import "./styles/centre.css";
 import "./styles/dialogs.css";
 import { effect } from "@preact/signals";
 import { render } from "preact";
-import { api, explain } from "../shell/api";
+import { api } from "../shell/api";
+import { attempt } from "../shell/requests";
 import { toast } from "../shell/toast";
 import { select, visit } from "./editing";
 import { listenToKeys } from "./keyboard";
@@ -73,12 +74,8 @@ function visitFirstSuggestion(): void {
 }
 
 async function proposeConsensus(): Promise<void> {
-  try {
-    sheet.load(await api<SheetState>("POST", `${page.urls.recording}consensus/`));
-    visitFirstSuggestion();
-  } catch (error) {
-    toast(explain(error), "error");
-  }
+  sheet.load(await api<SheetState>("POST", `${page.urls.recording}consensus/`));
+  visitFirstSuggestion();
 }
 
 async function sendLeftovers(): Promise<void> {
@@ -96,10 +93,11 @@ effect(() => {
 effect(() => state.source.prepare(state.playhead.value));
 addEventListener("focus", () => connection.sync()); // labels may have been added or renamed in another tab
 addEventListener("beforeunload", (event) => {
-  if (sheet.unsaved.value.length && connection.state.value !== "open") event.preventDefault();
+  const isSafe = connection.state.value === "open" && state.outbox.isDurable;
+  if (sheet.unsaved.value.length && !isSafe) event.preventDefault();
 });
 
-if (page.mode === "settle") void proposeConsensus();
+if (page.mode === "settle") void attempt(proposeConsensus);
 else if (!openAtLink()) visitFirstSuggestion();
 listenToKeys();
 render(<Tools />, document.getElementById("tools") as HTMLElement);

@@ -1,12 +1,12 @@
 import "./coding.css";
 import { render } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { count } from "../shell/wording";
 import * as desk from "./desk";
 import { Editor } from "./editor";
 
 const study = `/studies/${desk.setup.study}`;
 const search = () => document.getElementById("code-search")?.focus();
-const count = (n: number, noun: string) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
 const KEYS: Record<string, () => unknown> = {
   enter: desk.confirm,
@@ -45,7 +45,7 @@ function Options({ task }: { task: desk.Task }) {
   if (!task.options.length) return <p class="muted">No suggestion. If this describes no gesture, mark it invalid.</p>;
   const isDefault = (at: number) => at === 0 && !desk.draft.value.gestures.length;
   return (
-    <div class="stack tight">
+    <div class="stack tight" data-once>
       {task.options.map(({ coding, name, reason }, at) => {
         const codes = coding.gestures.flat().join(" ");
         return (
@@ -90,7 +90,7 @@ function Card({ task }: { task: desk.Task }) {
       {task.clip && <video src={task.clip} controls autoplay muted loop playsInline />}
       <Options task={task} />
       <Editor key={task.proposals[0]} />
-      <div class="row">
+      <div class="row" data-once>
         <button type="button" onClick={desk.markInvalid}>
           Invalid <kbd>X</kbd>
         </button>

@@ -1,6 +1,7 @@
 // The state of the coding and settling pages. Every decision is stored before the next text is shown.
 import { batch, signal } from "@preact/signals";
 import { api, explain, pageData } from "../shell/api";
+import { makeQueue } from "../shell/requests";
 
 export interface Gesture {
   codes: string[];
@@ -44,6 +45,7 @@ export const error = signal("");
 export const busy = signal(false);
 
 const path = `/api/studies/${setup.study}/${setup.kind}/`;
+const inTurn = makeQueue();
 
 /** A key that is pressed while the last one is being stored is dropped, so that it cannot code an unseen text. */
 async function attempt(work: () => Promise<void>): Promise<void> {
@@ -78,7 +80,8 @@ function decide(coding: Coding, suggested: boolean): Promise<void> {
     if (!decided) return;
     await api("POST", path, { proposals: decided.proposals, ...coding, suggested });
     if (onlyProposal) return location.assign(`/studies/${setup.study}/coding/proposals/`);
-    history.value = [...history.value, { task: decided, coding }];
+    // If the next text failed to load, this one is decided a second time.
+    history.value = [...history.value.filter(({ task }) => task !== decided), { task: decided, coding }];
     await advance(skipped.value);
   });
 }
@@ -132,7 +135,7 @@ export function createCode(code: string, joinsLast: boolean): Promise<void> {
 
 /** Somebody else may have added or renamed a code. */
 export async function reloadCodebook(): Promise<void> {
-  known.value = await api<Gesture[]>("GET", `/api/studies/${setup.study}/codebook/gestures/`);
+  known.value = await inTurn(() => api<Gesture[]>("GET", `/api/studies/${setup.study}/codebook/gestures/`));
 }
 
 export function nameGesture(codes: string[]): string {

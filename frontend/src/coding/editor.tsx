@@ -139,7 +139,7 @@ export function Editor() {
             <Flow title="Frequency" field="frequency" values={{ once: "Once", held: "Held", repeated: "Repeated" }} />
           </div>
           <div class="row">
-            <button type="button" class="primary" onClick={desk.confirm}>
+            <button type="button" class="primary" data-once onClick={desk.confirm}>
               Save <kbd>Enter</kbd>
             </button>
           </div>

@@ -1,5 +1,7 @@
 import { render } from "preact";
 import { api, explain } from "../shell/api";
+import { toast } from "../shell/toast";
+import { count } from "../shell/wording";
 import { type Picked, sendFiles, size } from "./sending";
 
 async function* walk(entry: FileSystemEntry): AsyncGenerator<Picked> {
@@ -41,7 +43,7 @@ export function watchDrops(form: HTMLFormElement): void {
   const complain = (text: string) => render(<p class="notice error">{text}</p>, status);
 
   async function send(picked: Picked[]): Promise<void> {
-    if (sending) return;
+    if (sending) return toast("Those files were not added. Wait until this upload has ended.", "warning");
     const files = picked.filter(({ path }) => !/(^|\/)\./.test(path));
     if (!files[0]) return complain("There are no files in that.");
     const controller = new AbortController();
@@ -52,8 +54,7 @@ export function watchDrops(form: HTMLFormElement): void {
           <progress value={sent} max={total} aria-label="Upload" />
           <p class="row spread">
             <span aria-live="off">
-              Sending {files.length.toLocaleString("en")} {files.length === 1 ? "file" : "files"}: {megabytes(sent)} of{" "}
-              {megabytes(total)} MB
+              Sending {count(files.length, "file")}: {megabytes(sent)} of {megabytes(total)} MB
             </span>
             <button type="button" class="small" onClick={() => controller.abort()}>
               Cancel

@@ -1,4 +1,5 @@
 import { ApiError, api, csrfToken } from "../shell/api";
+import { insist } from "../shell/requests";
 
 export interface Picked {
   path: string;
@@ -7,7 +8,7 @@ export interface Picked {
 
 const FILES_PER_REQUEST = 50;
 const BYTES_PER_REQUEST = 32e6;
-const ATTEMPTS = 5;
+const TRIES = 8; // about a quarter of a minute
 
 function* batches(files: Picked[]): Generator<Picked[]> {
   let batch: Picked[] = [];
@@ -55,20 +56,18 @@ export async function sendFiles(
   onSent: (bytes: number) => void,
 ): Promise<string> {
   const { id } = await api<{ id: number }>("POST", `/api/datasets/${dataset}/uploads/`, options);
+  const goesOn = (failures: number) => failures < TRIES && !signal.aborted;
   let sent = 0;
-  for (const batch of batches(files)) {
-    for (let attempt = 1; ; attempt++) {
-      try {
-        await post(`/api/uploads/${id}/files/`, batch, signal, (share) => onSent(sent + share * size(batch)));
-        break;
-      } catch (error) {
-        if (signal.aborted) await api("DELETE", `/api/uploads/${id}/`);
-        if (signal.aborted || attempt === ATTEMPTS || (error instanceof ApiError && error.status < 500)) throw error;
-        await new Promise((resume) => setTimeout(resume, 500 * 2 ** attempt));
-      }
+  try {
+    for (const batch of batches(files)) {
+      const onShare = (share: number) => onSent(sent + share * size(batch));
+      await insist(() => post(`/api/uploads/${id}/files/`, batch, signal, onShare), goesOn);
+      sent += size(batch);
     }
-    sent += size(batch);
+  } catch (error) {
+    if (signal.aborted) await api("DELETE", `/api/uploads/${id}/`);
+    throw error;
   }
-  await api("POST", `/api/uploads/${id}/start/`);
+  await insist(() => api("POST", `/api/uploads/${id}/start/`), goesOn);
   return `/uploads/${id}/`;
 }

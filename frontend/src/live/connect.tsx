@@ -1,8 +1,8 @@
 import { useState } from "preact/hooks";
 import { api } from "../shell/api";
-import { attempt } from "./requests";
-import { Copyable, QrCode } from "./secret";
-import { Choice, Field, SensorChoices } from "./sources/choices";
+import { attempt } from "../shell/requests";
+import { Copyable, Field, QrCode } from "./parts";
+import { Choice, SensorChoices } from "./sources/choices";
 import type { Connection } from "./sources/connection";
 import type { Device } from "./types";
 
@@ -38,7 +38,7 @@ function Elsewhere({ device }: { device: Device }) {
             {device.has_token && !made && "It has one, which was shown once."}
           </p>
         </div>
-        <p class="row">
+        <p class="row" data-once>
           <button type="button" onClick={renew}>
             {device.has_token ? "Make a new token" : "Make a token"}
           </button>

@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
+import { newestOnly } from "../shell/requests";
 
 const FRAME_MS = 30;
 
@@ -49,8 +50,9 @@ export function useKeys(actions: Record<string, (() => void) | undefined>): void
 /** What `load` gives, loaded anew when the window regains the focus and when `key` changes. */
 export function useLoaded<T>(load: () => Promise<T>, key: unknown = 0): T | undefined {
   const [loaded, setLoaded] = useState<T>();
+  const [newest] = useState(newestOnly);
   useEffect(() => {
-    const refresh = () => void load().then(setLoaded, () => {});
+    const refresh = () => void newest(load()).then(setLoaded, () => {});
     refresh();
     addEventListener("focus", refresh);
     return () => removeEventListener("focus", refresh);

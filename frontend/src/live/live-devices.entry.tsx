@@ -4,6 +4,7 @@ import { signal } from "@preact/signals";
 import { render } from "preact";
 import { pageData } from "../shell/api";
 import { Socket } from "../shell/socket";
+import { ago } from "../shell/wording";
 import { Badges, Figures, labelClass } from "./status";
 import type { Detection, Device } from "./types";
 
@@ -18,19 +19,6 @@ function read(message: Message): void {
   if (message.type === "event") latest.value = { ...latest.value, [message.device]: message };
   else if (!message.devices.length === !page.devices.length) devices.value = message.devices;
   else location.reload();
-}
-
-function ago(seconds: number): string {
-  if (seconds < 2) return "just now";
-  const [size, unit] =
-    seconds < 90
-      ? [1, "second"]
-      : seconds < 5400
-        ? [60, "minute"]
-        : seconds < 129_600
-          ? [3600, "hour"]
-          : [86_400, "day"];
-  return new Intl.RelativeTimeFormat("en").format(-Math.round(seconds / size), unit as Intl.RelativeTimeFormatUnit);
 }
 
 function Card({ device }: { device: Device }) {

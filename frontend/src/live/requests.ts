@@ -1,5 +1,6 @@
-import { ApiError, api, explain } from "../shell/api";
-import { toast } from "../shell/toast";
+import { api } from "../shell/api";
+import { useLoaded } from "./hooks";
+import type { Device } from "./types";
 
 export interface Named {
   id: number;
@@ -23,24 +24,11 @@ export async function list<T>(path: string): Promise<T[]> {
   return (await api<{ results: T[] }>("GET", `${path}?page_size=1000`)).results;
 }
 
-/** Do it, or say why it failed. */
-export async function attempt<T>(work: () => Promise<T>): Promise<T | undefined> {
-  try {
-    return await work();
-  } catch (error) {
-    toast(explain(error), "error");
-    return undefined;
-  }
+export function useModels(device: Device): Model[] {
+  const load = () => list<Model>(`/api/projects/${device.project}/models/`);
+  return (useLoaded(load, `${device.model} ${device.labels.length}`) ?? []).filter((model) => model.live);
 }
 
-/** Go on trying through a restart of the server. For requests that do no harm when repeated. */
-export async function insist<T>(work: () => Promise<T>): Promise<T> {
-  for (;;) {
-    try {
-      return await work();
-    } catch (error) {
-      if (error instanceof ApiError && error.status < 500) throw error;
-      await new Promise((resume) => setTimeout(resume, 1000));
-    }
-  }
+export function useDatasets(device: Device, key: unknown = 0): Named[] {
+  return useLoaded(() => list<Named>(`/api/projects/${device.project}/datasets/`), key) ?? [];
 }

@@ -1,11 +1,11 @@
 import { useState } from "preact/hooks";
 import { api } from "../shell/api";
+import { attempt } from "../shell/requests";
+import { socketAddress } from "../shell/socket";
 import { toast } from "../shell/toast";
 import { useLoaded } from "./hooks";
-import { attempt, list } from "./requests";
-import { Copyable } from "./secret";
-import { Field } from "./sources/choices";
-import { socketAddress } from "./sources/uplink";
+import { Copyable, Field, fieldsOf } from "./parts";
+import { list } from "./requests";
 import type { Device } from "./types";
 
 interface Share {
@@ -13,11 +13,6 @@ interface Share {
   note: string;
   created_at: string;
   link?: string;
-}
-
-function fieldsOf(event: SubmitEvent): object {
-  event.preventDefault();
-  return Object.fromEntries(new FormData(event.target as HTMLFormElement));
 }
 
 function Shares({ device }: { device: Device }) {
@@ -46,7 +41,7 @@ function Shares({ device }: { device: Device }) {
           <p class="help">It is shown only now.</p>
         </div>
       )}
-      <ul class="links" hidden={!shares.length}>
+      <ul class="links" data-once hidden={!shares.length}>
         {shares.map(({ id, note, created_at }) => (
           <li class="row spread" key={id}>
             <span>

@@ -18,21 +18,27 @@ function describe(body: unknown): string {
     .join(" ");
 }
 
+/** Signing in again in another tab replaces the page's token. The page's serves where a proxy hides the cookie. */
 export function csrfToken(): string {
-  return document.querySelector<HTMLMetaElement>("meta[name=csrf-token]")?.content ?? "";
+  const cookie = /\bkinesics_csrf=(\w+)/.exec(document.cookie)?.[1];
+  return cookie ?? document.querySelector<HTMLMetaElement>("meta[name=csrf-token]")?.content ?? "";
 }
 
-export async function api<T>(method: string, path: string, body?: object): Promise<T> {
-  const isJson = body !== undefined && !(body instanceof FormData);
-  const response = await fetch(path, {
-    method,
-    headers: { "X-CSRFToken": csrfToken(), ...(isJson && { "Content-Type": "application/json" }) },
-    body: isJson ? JSON.stringify(body) : body,
-  });
+export async function fetchJson<T>(path: string, request: RequestInit): Promise<T> {
+  const response = await fetch(path, request);
   const isAnswered = response.headers.get("Content-Type")?.includes("json");
   const content: unknown = isAnswered ? await response.json() : null;
   if (!response.ok) throw new ApiError(response.status, content);
   return content as T;
+}
+
+export function api<T>(method: string, path: string, body?: object): Promise<T> {
+  const isJson = body !== undefined && !(body instanceof FormData);
+  return fetchJson(path, {
+    method,
+    headers: { "X-CSRFToken": csrfToken(), ...(isJson && { "Content-Type": "application/json" }) },
+    body: isJson ? JSON.stringify(body) : body,
+  });
 }
 
 export function explain(error: unknown): string {

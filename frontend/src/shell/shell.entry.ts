@@ -5,6 +5,7 @@ import "./styles/forms.css";
 import "./styles/layout.css";
 import "./styles/parts.css";
 import "../jobs/job-progress";
+import { ignoreSecondClicks } from "./clicks";
 import { switchTheme } from "./theme";
 import { toast } from "./toast";
 
@@ -27,6 +28,7 @@ async function copy(field: HTMLInputElement | HTMLTextAreaElement): Promise<void
   toast("Copied.");
 }
 
+ignoreSecondClicks();
 document.addEventListener("click", ({ target }) => {
   if (!(target instanceof Element)) return;
   if (target.closest("[data-back]")) history.back();

@@ -16,15 +16,6 @@ export function onThemeChange(redraw: () => void): void {
   addEventListener("themechange", redraw);
 }
 
-/** A colour of tokens.css, such as "accent", as rgb(...) for a canvas. It forces a style pass, so keep the result. */
-export function colour(token: string): string {
-  const probe = document.body.appendChild(document.createElement("i"));
-  probe.style.color = `var(--${token})`;
-  const { color } = getComputedStyle(probe);
-  probe.remove();
-  return color;
-}
-
 /** The token, and the class, of a label's colour. */
 export function labelToken(index: number): string {
   return `label-${index % LABEL_COLOURS}`;

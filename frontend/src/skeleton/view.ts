@@ -1,4 +1,5 @@
-import { colour, onThemeChange } from "../shell/theme";
+import { ink, startPainting } from "../shell/canvas";
+import { onThemeChange } from "../shell/theme";
 import {
   type Body,
   distance,
@@ -14,20 +15,17 @@ import {
   usualBoneOf,
 } from "./pose";
 
-export type { Body, Frame };
+export type { Body };
 
 const EYE = 5; // the camera's distance, in radii of the scene
 const FINGER_COLOURS = ["label-1", "label-0", "label-2", "label-3", "label-7"];
 
-function readColours() {
-  const [surface, line, edge, muted, accent] = ["surface", "line", "edge", "muted", "accent"].map(colour) as string[];
-  return { surface, line, edge, muted, accent, fingers: FINGER_COLOURS.map(colour) };
+function inkOf(body: Body, finger: number): string {
+  return ink(body.fingers.length ? (FINGER_COLOURS[finger] ?? "edge") : "accent");
 }
 
 const views = new Set<SkeletonView>();
-let colours: ReturnType<typeof readColours> | undefined;
 onThemeChange(() => {
-  colours = undefined;
   for (const view of views) view.draw();
 });
 
@@ -104,25 +102,21 @@ export class SkeletonView {
     const { width, height } = this.size;
     const context = this.canvas.getContext("2d");
     if (!context || !width) return;
-    const pixels = { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) };
-    if (pixels.width !== this.canvas.width || pixels.height !== this.canvas.height) Object.assign(this.canvas, pixels);
-    colours ??= readColours();
-    context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-    context.clearRect(0, 0, width, height);
+    startPainting(context, this.size);
     context.lineCap = context.lineJoin = "round";
     const scale = Math.min(width, height) * 0.5 * this.camera.zoom;
     const project = this.projection(scale);
-    const stroke = (points: Point[], style = "", lineWidth = 1, globalAlpha = 1) => {
+    const stroke = (points: Point[], style: string, lineWidth: number, globalAlpha = 1) => {
       Object.assign(context, { strokeStyle: style, lineWidth, globalAlpha }).beginPath();
       for (const [x, y] of points) context.lineTo(x, y);
       context.stroke();
     };
 
-    if (this.radius) for (const [ends, alpha] of this.floor()) stroke(ends.map(project), colours.edge, 1, alpha);
+    if (this.radius) for (const [ends, alpha] of this.floor()) stroke(ends.map(project), ink("edge"), 1, alpha);
     for (const [index, body] of this.showsTrails ? this.bodies.entries() : []) {
       for (const [finger, tip] of tipsOf(body).entries()) {
         const path = [...this.trail, this.poses].map((poses) => poses[index]?.[tip]);
-        const style = body.fingers.length ? colours.fingers[finger] : colours.accent;
+        const style = inkOf(body, finger);
         for (const [at, to] of path.entries()) {
           const from = path[at - 1];
           if (from && to) stroke([project(from), project(to)], style, 1.5, (0.7 * at) / path.length);
@@ -136,8 +130,8 @@ export class SkeletonView {
         .flatMap((joint) => this.poses[index]?.slice(joint, joint + 1) ?? [])
         .filter((point) => !!point);
       if (palm.length < 6) continue;
-      stroke([...palm, ...palm.slice(0, 1)].map(project), colours.edge, 1.5, 0.55);
-      Object.assign(context, { fillStyle: colours.edge, globalAlpha: 0.22 }).fill();
+      stroke([...palm, ...palm.slice(0, 1)].map(project), ink("edge"), 1.5, 0.55);
+      Object.assign(context, { fillStyle: ink("edge"), globalAlpha: 0.22 }).fill();
     }
     const usual = Math.max(...this.bodies.map((body, index) => usualBoneOf(body, this.poses[index] ?? [])));
     const thickness = Math.max(1.5, (scale * Math.min(this.reach * 0.045, usual * 0.28)) / (this.radius || 1));
@@ -145,13 +139,13 @@ export class SkeletonView {
       const lineWidth = thickness * weight * (1 + ends[1][2] / EYE);
       const [from, to] = ends;
       const clear: Point = [from[0] * 0.6 + to[0] * 0.4, from[1] * 0.6 + to[1] * 0.4, 0];
-      stroke([clear, to], colours.surface, lineWidth + 2.5, 0.9); // a halo shows which bone is in front
+      stroke([clear, to], ink("surface"), lineWidth + 2.5, 0.9); // a halo shows which bone is in front
       stroke(ends, style, lineWidth);
       stroke([to, [to[0] + 0.01, to[1], 0]], style, lineWidth * 1.45);
     }
     if (!this.poses.some((pose) => pose.some(Boolean)) && this.poses.length) {
       const font = "13px system-ui, sans-serif";
-      Object.assign(context, { fillStyle: colours.muted, globalAlpha: 1, font, textAlign: "center" });
+      Object.assign(context, { fillStyle: ink("muted"), globalAlpha: 1, font, textAlign: "center" });
       context.fillText("Not tracked", width / 2, height / 2);
     }
   }
@@ -202,7 +196,7 @@ export class SkeletonView {
         const [from, to] = [this.poses[index]?.[parent], this.poses[index]?.[child]];
         if (!from || !to) return [];
         const finger = body.fingers.findIndex((joints, at) => joints.slice(at ? -3 : -2).includes(child));
-        const style = body.fingers.length ? (colours?.fingers[finger] ?? colours?.edge) : colours?.accent;
+        const style = inkOf(body, finger);
         const weight = finger < 0 && body.fingers.length ? 0.3 : 1;
         return [{ ends: [project(from), project(to)] as [Point, Point], style, weight }];
       }),

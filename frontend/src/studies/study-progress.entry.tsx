@@ -2,6 +2,7 @@
 import { render } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { ApiError, api, pageData } from "../shell/api";
+import { ago, roughly } from "../shell/wording";
 
 const EVERY_MS = 2000;
 
@@ -18,13 +19,6 @@ interface Progress {
   simulated: number;
   median_seconds: number | null;
   latest: { id: number; participant: number; name: string; title: string; texts: string[]; at: string }[];
-}
-
-function ago(time: string): string {
-  const minutes = Math.floor((Date.now() - Date.parse(time)) / 60_000);
-  if (minutes < 1) return "just now";
-  if (minutes < 1440) return minutes < 60 ? `${minutes} min ago` : `${Math.floor(minutes / 60)} h ago`;
-  return new Date(time).toLocaleDateString();
 }
 
 function Stat({ name, value, note, href }: { name: string; value: string | number; note: string; href?: string }) {
@@ -80,11 +74,7 @@ function Overview({ id, progress: first }: { id: number; progress: Progress }) {
         <Stat name="Screened out" value={progress.screened} note="See who" href={review("screened")} />
         <Stat name="Flagged" value={progress.flagged} note="See why" href={review("flagged")} />
         <Stat name="To review" value={progress.waiting} note="Approve or reject" href={review("waiting")} />
-        <Stat
-          name="Median time"
-          value={seconds === null ? "–" : seconds < 90 ? `${Math.round(seconds)} s` : `${Math.round(seconds / 60)} min`}
-          note="Of those who completed"
-        />
+        <Stat name="Median time" value={seconds === null ? "–" : roughly(seconds)} note="Of those who completed" />
       </dl>
       <div class="grid two watch">
         <section class="card stack">
@@ -117,7 +107,8 @@ function Overview({ id, progress: first }: { id: number; progress: Progress }) {
             {progress.latest.map((answer) => (
               <li key={answer.id} class={answer.id > (first.latest[0]?.id ?? 0) ? "fresh" : ""}>
                 <p class="help">
-                  <a href={`/participants/${answer.participant}/`}>{answer.name}</a> · {answer.title} · {ago(answer.at)}
+                  <a href={`/participants/${answer.participant}/`}>{answer.name}</a> · {answer.title} ·{" "}
+                  {ago((Date.now() - Date.parse(answer.at)) / 1000)}
                 </p>
                 <p class={answer.texts.length ? "typed" : "muted"} dir="auto">
                   {answer.texts.join("\n") || "Skipped"}

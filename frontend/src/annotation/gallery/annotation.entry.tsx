@@ -3,8 +3,9 @@ import "./annotation.css";
 import { computed, effect, signal } from "@preact/signals";
 import { render } from "preact";
 import { api, explain, pageData } from "../../shell/api";
+import { newestOnly } from "../../shell/requests";
 import { labelToken } from "../../shell/theme";
-import { count } from "../format";
+import { count } from "../../shell/wording";
 import type { Label } from "../sheet/types";
 import { Card, ODD, phase, TRACE_COLOURS } from "./card";
 import { commonSwings, decodeClip, type GalleryPage } from "./clip";
@@ -39,13 +40,14 @@ function ask(change: Partial<typeof asked.value>): void {
   asked.value = { ...asked.value, page: 1, ...change };
 }
 
-async function load(wanted: typeof asked.value): Promise<void> {
-  const { label, order, page } = wanted;
+const newest = newestOnly();
+
+async function load({ label, order, page }: typeof asked.value): Promise<void> {
   history.replaceState(null, "", `?label=${label}&order=${order}&page=${page}`);
   const query = `order=${order === "unusual" ? "recording" : order}&page=${page}`;
-  const found = await api<GalleryPage>("GET", `/api/labels/${label}/gallery/?${query}`).catch(explain);
+  const found = await newest(api<GalleryPage>("GET", `/api/labels/${label}/gallery/?${query}`)).catch(explain);
   if (order === "unusual" && typeof found !== "string") found.events.sort((a, b) => b.oddness - a.oddness);
-  if (wanted === asked.peek()) loaded.value = found;
+  loaded.value = found;
 }
 
 const cards = computed(() => {

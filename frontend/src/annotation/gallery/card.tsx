@@ -1,10 +1,10 @@
 import { effect, signal, useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
-import { api, explain } from "../../shell/api";
+import { api } from "../../shell/api";
+import { attempt, makeQueue } from "../../shell/requests";
 import { labelToken } from "../../shell/theme";
-import { toast } from "../../shell/toast";
+import { clock, percent } from "../../shell/wording";
 import { SkeletonView } from "../../skeleton/view";
-import { clock, percent } from "../format";
 import type { Label, SavedEdit } from "../sheet/types";
 import { centred, type GalleryEvent, type Layout, tracePath } from "./clip";
 
@@ -13,6 +13,8 @@ export const TRACE_COLOURS = ["label-0", "label-5", "label-2"];
 
 /** How far through its clip every card is, from 0 to 1. */
 export const phase = signal(0.5);
+
+const inTurn = makeQueue();
 
 interface Props {
   event: GalleryEvent;
@@ -51,19 +53,17 @@ function Pose({ frames, layout }: Pick<Props, "frames" | "layout">) {
 export function Card({ event, frames, layout, swings, labels, mayWrite }: Props) {
   const item = useSignal(event.item);
   const { start, end, label, origin, confidence } = item.value.value;
-  const relabel = async (select: HTMLSelectElement) => {
-    const { kind, id, version, value } = item.value;
-    const change = { kind, id, base: version, value: { ...value, label: Number(select.value) } };
-    try {
-      const edit = await api<SavedEdit>("POST", `/api/sheets/${event.sheet}/edits/`, {
-        action: "Relabelled",
-        changes: [change],
-      });
-      item.value = { kind, id, version: edit.id, value: change.value };
-    } catch (error) {
-      select.value = String(label);
-      toast(`Not saved. ${explain(error)}`, "error");
-    }
+  const relabel = (select: HTMLSelectElement) => {
+    const chosen = Number(select.value);
+    // The arrow keys choose one label after another, and each edit must build on the one before.
+    void inTurn(async () => {
+      const { kind, id, version, value } = item.value;
+      const change = { kind, id, base: version, value: { ...value, label: chosen } };
+      const body = { action: "Relabelled", changes: [change] };
+      const edit = await attempt(() => api<SavedEdit>("POST", `/api/sheets/${event.sheet}/edits/`, body), "Not saved.");
+      if (edit) item.value = { kind, id, version: edit.id, value: change.value };
+      else select.value = String(value.label);
+    });
   };
   const place = `${event.recording_name} at ${clock(start, 0)}`;
   const looks = [event.oddness >= ODD && "odd", label !== event.item.value.label && "moved"];

@@ -34,7 +34,7 @@ function Conflict({ conflict }: { conflict: Letter }) {
 /** Edits that the server refused. They stay, also after a reload, until the person decides. */
 export function Conflicts() {
   return (
-    <div class="conflicts">
+    <div class="conflicts" data-once>
       {sheet.conflicts.value.map((conflict) => (
         <Conflict key={conflict.id} conflict={conflict} />
       ))}

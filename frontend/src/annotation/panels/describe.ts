@@ -1,4 +1,4 @@
-import { clock, count } from "../format";
+import { clock, count } from "../../shell/wording";
 import type { Kind, SavedChange, Value } from "../sheet/types";
 import { labelOf } from "../state";
 

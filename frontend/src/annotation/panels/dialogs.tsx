@@ -1,11 +1,11 @@
 import { signal, useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { api, explain } from "../../shell/api";
+import { api } from "../../shell/api";
+import { attempt } from "../../shell/requests";
 import { switchTheme } from "../../shell/theme";
-import { toast } from "../../shell/toast";
+import { count } from "../../shell/wording";
 import { applyLabel, GROUPS } from "../commands";
-import { count } from "../format";
 import { leaveField } from "../keyboard";
 import { page } from "../page";
 import { acceptFrom } from "../reviewing";
@@ -83,13 +83,10 @@ function Keys() {
 }
 
 async function addLabel(name: string): Promise<void> {
-  try {
-    const label = await api<Label>("POST", page.urls.labels ?? "", { name });
-    sheet.labels.value = [...sheet.labels.value.filter(({ id }) => id !== label.id), label];
-    chooseLabel(label);
-  } catch (error) {
-    toast(explain(error), "error");
-  }
+  const label = await attempt(() => api<Label>("POST", page.urls.labels ?? "", { name }));
+  if (!label) return;
+  sheet.labels.value = [...sheet.labels.value.filter(({ id }) => id !== label.id), label];
+  if (dialog.value === "label") chooseLabel(label); // or else something other may be selected by now
 }
 
 function chooseLabel({ id }: Label): void {

@@ -1,8 +1,8 @@
 // What is selected, and what can be done with it.
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { clock, count, percent } from "../../shell/wording";
 import { finishing, labelling, looking, suggesting } from "../commands";
 import { change, selectedEvent } from "../editing";
-import { clock, count, percent } from "../format";
 import { labelKey } from "../keyboard";
 import { duration, isShared, page } from "../page";
 import { accept, disputedBy } from "../reviewing";
@@ -218,7 +218,7 @@ function Details() {
 
 export function Inspector() {
   return (
-    <section id="inspector" class="panel inspector" aria-label="Selection">
+    <section id="inspector" class="panel inspector" aria-label="Selection" data-once>
       <Details />
     </section>
   );

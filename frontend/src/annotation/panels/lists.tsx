@@ -1,13 +1,14 @@
 import { computed, signal, useSignalEffect } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import { api, explain } from "../../shell/api";
-import { toast } from "../../shell/toast";
+import { makeQueue } from "../../shell/requests";
+import { clock, percent } from "../../shell/wording";
 import { visit } from "../editing";
-import { clock, percent } from "../format";
 import { isMember } from "../page";
+import { askForEdit } from "../reviewing";
 import { keyOf, type SavedEdit } from "../sheet/types";
 import { isSame } from "../sheet/undo";
-import { connection, events, listTab, mayWrite, selected, sheet, suggestions, undoStack } from "../state";
+import { events, listTab, mayWrite, selected, sheet, suggestions } from "../state";
 import { reveal } from "../viewport";
 import { describeChanges } from "./describe";
 import { LabelName } from "./parts";
@@ -58,28 +59,28 @@ function EventList() {
 
 const history = signal<{ edits: SavedEdit[]; more: boolean }>({ edits: [], more: false });
 const problem = signal("");
+const inTurn = makeQueue();
 
-async function loadHistory(before?: number): Promise<void> {
-  try {
-    const query = before ? `?before=${before}` : "";
-    const found = await api<typeof history.value>("GET", `/api/sheets/${sheet.id}/edits/${query}`);
-    history.value = { edits: [...(before ? history.value.edits : []), ...found.edits], more: found.more };
-    problem.value = "";
-  } catch (error) {
-    problem.value = explain(error);
-  }
+/** The newest edits join those that are listed, unless there is a gap between them. */
+function loadHistory(which: "newest" | "earlier"): Promise<void> {
+  return inTurn(async () => {
+    const { edits, more } = history.value;
+    const query = which === "earlier" ? `?before=${edits.at(-1)?.revision}` : "";
+    try {
+      const found = await api<typeof history.value>("GET", `/api/sheets/${sheet.id}/edits/${query}`);
+      const joint = edits.findIndex(({ id }) => id === found.edits.at(-1)?.id);
+      if (which === "earlier") history.value = { ...found, edits: [...edits, ...found.edits] };
+      else history.value = joint < 0 ? found : { more, edits: [...found.edits, ...edits.slice(joint + 1)] };
+      problem.value = "";
+    } catch (error) {
+      problem.value = explain(error);
+    }
+  });
 }
 
 async function putBack({ id }: SavedEdit, how: "restore" | "revert"): Promise<void> {
-  try {
-    const edit = await api<SavedEdit>("POST", `/api/sheets/${sheet.id}/edits/${id}/${how}/`);
-    if (!sheet.receive(edit)) connection.sync();
-    undoStack.remember(edit);
-    const value = edit.changes[0]?.after;
-    if (value && "label" in value) reveal(value);
-  } catch (error) {
-    toast(explain(error), "error");
-  }
+  const value = (await askForEdit(`edits/${id}/${how}/`))?.changes[0]?.after;
+  if (value && "label" in value) reveal(value);
 }
 
 function HistoryEntry({ edit }: { edit: SavedEdit }) {
@@ -107,7 +108,7 @@ function HistoryEntry({ edit }: { edit: SavedEdit }) {
 function History() {
   useSignalEffect(() => {
     if (sheet.revision.value === 0) return;
-    const timer = setTimeout(() => loadHistory(), history.peek().edits.length ? 250 : 0);
+    const timer = setTimeout(() => loadHistory("newest"), history.peek().edits.length ? 250 : 0);
     return () => clearTimeout(timer);
   });
   const { edits, more } = history.value;
@@ -115,13 +116,13 @@ function History() {
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and may hold no button
     <div class="scroller" tabIndex={0}>
       {!edits.length && <p class="help">{problem.value || "No edits yet."}</p>}
-      <ol id="history">
+      <ol id="history" data-once>
         {edits.map((edit) => (
           <HistoryEntry key={edit.id} edit={edit} />
         ))}
       </ol>
       {more && (
-        <button type="button" class="small quiet" onClick={() => loadHistory(edits.at(-1)?.revision)}>
+        <button type="button" class="small quiet" onClick={() => loadHistory("earlier")}>
           Earlier edits
         </button>
       )}

@@ -19,7 +19,7 @@ const ICONS = {
   keys: "M9 9.5a3 3 0 114.5 2.6c-1 .6-1.5 1.2-1.5 2.4M12 18v.1",
 };
 
-export function Icon({ name }: { name: keyof typeof ICONS }) {
+function Icon({ name }: { name: keyof typeof ICONS }) {
   return (
     <svg class="icon" viewBox="0 0 24 24" aria-hidden="true">
       <path d={ICONS[name]} />

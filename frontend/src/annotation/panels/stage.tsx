@@ -1,7 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
-import { api, explain } from "../../shell/api";
-import { toast } from "../../shell/toast";
+import { api } from "../../shell/api";
+import { attempt, makeQueue } from "../../shell/requests";
 import { SkeletonView } from "../../skeleton/view";
 import { looking } from "../commands";
 import { page, rate } from "../page";
@@ -40,15 +40,14 @@ export function Skeleton() {
   );
 }
 
-async function saveOffset(offset: number): Promise<void> {
+const inTurn = makeQueue();
+
+function saveOffset(offset: number): void {
   if (!Number.isFinite(offset)) return;
   videoOffset.value = offset;
   placeVideo();
-  try {
-    await api("PUT", `${page.urls.recording}video/`, { offset });
-  } catch (error) {
-    toast(`The offset was not saved. ${explain(error)}`, "error");
-  }
+  const save = () => api("PUT", `${page.urls.recording}video/`, { offset });
+  void attempt(() => inTurn(save), "The offset was not saved.");
 }
 
 export function Video({ url }: { url: string }) {

@@ -1,8 +1,8 @@
 import { signal, useSignalEffect } from "@preact/signals";
 import { ApiError, api } from "../../shell/api";
 import { labelToken } from "../../shell/theme";
+import { count } from "../../shell/wording";
 import { finishing } from "../commands";
-import { count } from "../format";
 import { isMember, page } from "../page";
 import { goTo } from "../playback";
 import { connection, isComplete, mayWrite, outbox, range, sheet } from "../state";

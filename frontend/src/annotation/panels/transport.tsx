@@ -1,6 +1,6 @@
 import { computed } from "@preact/signals";
+import { clock } from "../../shell/wording";
 import { looking, playing } from "../commands";
-import { clock } from "../format";
 import { duration } from "../page";
 import { isLooping, SPEEDS, speed } from "../playback";
 import { channelQuery, fitsToView, isPlaying, playhead, showsHeatMap } from "../state";

@@ -35,7 +35,7 @@ export class Connection {
   onRefused: (id: string | null, reason: string) => void = () => {};
   onHandedIn = () => {};
 
-  private socket: Socket<Message>;
+  private readonly socket: Socket<Message>;
   private readonly sent = new Set<string>();
   private answeredAt = 0;
   private heardAt = 0;
@@ -44,10 +44,14 @@ export class Connection {
   private presenceTimer = 0;
 
   constructor(
-    private readonly path: string,
+    path: string,
     private readonly replica: Replica,
   ) {
-    this.socket = this.open();
+    this.socket = new Socket<Message>(
+      path,
+      (message) => this.hear(message),
+      (state) => this.enter(state),
+    );
     effect(() => {
       if (this.state.value === "open" && replica.unsaved.value.length) untracked(() => this.flush());
     });
@@ -71,16 +75,13 @@ export class Connection {
     if (this.socket.send({ type: "sync" })) this.syncedAt = performance.now();
   }
 
-  private open(): Socket<Message> {
-    const onState = (state: SocketState) => {
-      this.sent.clear();
-      this.heardAt = performance.now();
-      this.syncedAt = Number.NEGATIVE_INFINITY;
-      this.peers.value = [];
-      this.state.value = state;
-      if (state === "open" && this.whereabouts) this.tell(this.whereabouts);
-    };
-    return new Socket<Message>(this.path, (message) => this.hear(message), onState);
+  private enter(state: SocketState): void {
+    this.sent.clear();
+    this.heardAt = performance.now();
+    this.syncedAt = Number.NEGATIVE_INFINITY;
+    this.peers.value = [];
+    this.state.value = state;
+    if (state === "open" && this.whereabouts) this.tell(this.whereabouts);
   }
 
   /** In order, since an edit may build on the one before. */
@@ -91,14 +92,12 @@ export class Connection {
     }
   }
 
-  /** A network can fail without closing anything. The server's pulse shows that it is still there. */
+  /** The server's pulse shows that it is still there. */
   private watch(): void {
     if (this.state.value !== "open") return;
     const now = performance.now();
     if (now - this.heardAt > SILENCE_MS) {
-      this.socket.close();
-      this.socket = this.open();
-      this.state.value = "offline";
+      this.socket.reconnect();
     } else if (this.sent.size && now - this.answeredAt > RESEND_MS) {
       this.sent.clear();
       this.flush();

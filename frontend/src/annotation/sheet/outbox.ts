@@ -1,4 +1,5 @@
-import { ApiError, api } from "../../shell/api";
+import { type ApiError, api } from "../../shell/api";
+import { isTemporary } from "../../shell/requests";
 import type { NewEdit } from "./types";
 
 /** An edit that the server has not saved: it is on its way, or was refused and waits for a decision. */
@@ -43,8 +44,8 @@ export class Outbox {
         if (letter.refusal) stuck.add(letter.page);
         else await api("POST", `/api/sheets/${letter.sheet}/edits/`, letter).then(() => this.remove(letter.id));
       } catch (error) {
-        if (!(error instanceof ApiError) || error.status >= 500) break;
-        if (error.status !== 404) stuck.add(letter.page);
+        if (isTemporary(error)) break;
+        if ((error as ApiError).status !== 404) stuck.add(letter.page);
       }
     }
     return [...stuck];

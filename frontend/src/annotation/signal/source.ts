@@ -69,6 +69,11 @@ export class SignalSource {
     for (const offset of [0, 1, -1]) this.frames.want(this.finest, this.chunk(time) + offset);
   }
 
+  /** Until then, edges near this moment are placed as if the samples were evenly spaced. */
+  hasSamplesAt(time: number): boolean {
+    return this.frames.peek(this.finest, this.chunk(time)) !== undefined;
+  }
+
   /** The nearest edge between samples: a sample's time, or the recording's end. */
   snap(time: number): number {
     const clamped = Math.max(0, Math.min(this.duration, time));

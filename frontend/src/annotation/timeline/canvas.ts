@@ -1,31 +1,10 @@
-import { effect, type Signal, signal, useSignal } from "@preact/signals";
+import { effect, type Signal, useSignal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { colour, labelToken, onThemeChange } from "../../shell/theme";
-
-export interface Size {
-  width: number;
-  height: number;
-}
+import { type Size, startPainting } from "../../shell/canvas";
 
 export type Painter = (context: CanvasRenderingContext2D, size: Size) => void;
 
 export const FONT = "12px system-ui, sans-serif";
-
-const colours = signal(new Map<string, string>());
-onThemeChange(() => {
-  colours.value = new Map();
-});
-
-/** A token's colour. Whatever paints with it paints again when the theme changes. */
-export function ink(token: string): string {
-  const known = colours.value;
-  if (!known.has(token)) known.set(token, colour(token));
-  return known.get(token) as string;
-}
-
-export function labelInk(index: number): string {
-  return ink(labelToken(index));
-}
 
 /** Run `paint` now, and again when a signal that it read has changed, but at most once a frame. */
 export function paintOnChange(paint: () => void): () => void {
@@ -61,10 +40,7 @@ export function useCanvas(paint: Painter): [{ current: HTMLCanvasElement | null 
     const stop = paintOnChange(() => {
       const { width, height } = size.value;
       if (!width || !height) return;
-      const pixels = { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) };
-      if (pixels.width !== canvas.width || pixels.height !== canvas.height) Object.assign(canvas, pixels);
-      context.reset();
-      context.scale(devicePixelRatio, devicePixelRatio);
+      startPainting(context, size.value);
       Object.assign(context, { font: FONT, textBaseline: "middle" });
       paint(context, size.value);
     });
@@ -83,7 +59,7 @@ export function fill(context: CanvasRenderingContext2D, style: string, alpha: nu
   context.globalAlpha = 1;
 }
 
-export type Box = [x: number, y: number, width: number, height: number];
+type Box = [x: number, y: number, width: number, height: number];
 
 /** Text that is cut short to fit: at its end, or in the middle where names differ by their ends. */
 export function write(

@@ -1,10 +1,11 @@
-import { clock } from "../format";
+import { ink, labelInk } from "../../shell/canvas";
+import { clock } from "../../shell/wording";
 import { duration } from "../page";
 import type { Span } from "../sheet/types";
 import { extentsOf, type Tile } from "../signal/tile";
 import { connection, events, labelOf, playhead, source, stretches, suggestions } from "../state";
 import { lengthOf, show, view } from "../viewport";
-import { fill, ink, labelInk, type Painter, useCanvas } from "./canvas";
+import { fill, type Painter, useCanvas } from "./canvas";
 import { colourOfPerson, GUTTER, scaleOf } from "./layout";
 import { follow, turnWheel } from "./pointer";
 

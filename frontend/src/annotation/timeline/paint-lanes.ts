@@ -1,4 +1,5 @@
-import { clock, percent } from "../format";
+import { ink, labelInk, type Size } from "../../shell/canvas";
+import { clock, percent } from "../../shell/wording";
 import type { Gesture, Span } from "../sheet/types";
 import {
   activeLabel,
@@ -16,7 +17,7 @@ import {
   stretches,
 } from "../state";
 import { lengthOf, view } from "../viewport";
-import { FONT, fill, ink, labelInk, type Painter, type Size, write } from "./canvas";
+import { FONT, fill, type Painter, write } from "./canvas";
 import {
   type Block,
   bandOf,

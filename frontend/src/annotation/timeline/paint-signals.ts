@@ -1,4 +1,5 @@
 import { signal } from "@preact/signals";
+import { ink } from "../../shell/canvas";
 import { page, rate } from "../page";
 import { Columns } from "../signal/columns";
 import { Raster, toInk } from "../signal/raster";
@@ -6,7 +7,7 @@ import type { Piece } from "../signal/source";
 import { type Extent, extentsOf } from "../signal/tile";
 import { fitsToView, showsHeatMap, source } from "../state";
 import { view } from "../viewport";
-import { fill, ink, type Painter, write } from "./canvas";
+import { fill, type Painter, write } from "./canvas";
 import { GUTTER, ROOM_FOR_VALUE, rowHeightIn, rows, signalsTop } from "./layout";
 
 const AXES = ["label-0", "label-5", "label-2", "label-3"];

@@ -1,12 +1,12 @@
 // What the mouse, a pen or a finger does on the timeline.
 import { batch } from "@preact/signals";
+import type { Size } from "../../shell/canvas";
 import { change, draw, select } from "../editing";
 import { duration, rate } from "../page";
 import { seek } from "../playback";
 import type { Gesture, Item, Span } from "../sheet/types";
 import { activeLabel, channelQuery, draft, draggedRange, mayWrite, source, stretches } from "../state";
 import { centre, lengthOf, pan, show, view, zoom } from "../viewport";
-import type { Size } from "./canvas";
 import {
   type Block,
   bandOf,

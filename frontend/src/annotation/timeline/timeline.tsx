@@ -1,12 +1,12 @@
 import { computed } from "@preact/signals";
 import { leaveField } from "../keyboard";
-import { source } from "../state";
+import { playhead, source } from "../state";
 import { useCanvas } from "./canvas";
 import { paintCursors, paintLanes } from "./paint-lanes";
 import { isSharp, paintSignals } from "./paint-signals";
 import { cursorAt, follow, grip, turnWheel, zoomToBlock } from "./pointer";
 
-const isLoading = computed(() => !isSharp.value);
+const isLoading = computed(() => !isSharp.value || !source.hasSamplesAt(playhead.value));
 
 /** Three canvases, so that playing paints neither signals nor lanes, and an edit paints no signals. */
 export function Timeline() {

@@ -1,17 +1,8 @@
 import { useEffect, useRef } from "preact/hooks";
-import { colour, onThemeChange } from "../../shell/theme";
+import { ink, startPainting } from "../../shell/canvas";
 import { useFrames } from "../hooks";
 
 export type Painter = (pen: CanvasRenderingContext2D, width: number, height: number) => void;
-
-const inks = new Map<string, string>();
-onThemeChange(() => inks.clear());
-
-/** A colour token, for a canvas. */
-export function ink(token: string): string {
-  if (!inks.has(token)) inks.set(token, colour(token));
-  return inks.get(token) ?? "";
-}
 
 interface Props {
   class: string;
@@ -38,10 +29,7 @@ export function Canvas({ label, paint, version, ...props }: Props) {
     const pen = canvas.current?.getContext("2d");
     if (!pen || !width || state === painted.current) return;
     painted.current = state;
-    const pixels = { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) };
-    if (pixels.width !== pen.canvas.width || pixels.height !== pen.canvas.height) Object.assign(pen.canvas, pixels);
-    pen.reset();
-    pen.scale(devicePixelRatio, devicePixelRatio);
+    startPainting(pen, size.current);
     Object.assign(pen, { font: "11px system-ui, sans-serif", textBaseline: "middle", lineJoin: "round" });
     paint(pen, width, height);
   });

@@ -1,9 +1,9 @@
 // The two scrolling charts, which share one axis of time.
 import { useState } from "preact/hooks";
-import { labelToken } from "../../shell/theme";
+import { ink, labelInk } from "../../shell/canvas";
 import type { Feed } from "../feed";
 import type { Trace } from "../trace";
-import { Canvas, ink, type Painter } from "./canvas";
+import { Canvas, type Painter } from "./canvas";
 
 const SECONDS = 12;
 const AXIS = 18; // pixels below the plot
@@ -29,7 +29,7 @@ function frame(pen: CanvasRenderingContext2D, feed: Feed, width: number, height:
   const events = feed.events.value.filter((event) => event.end > edge - SECONDS && !event.false_alarm);
   for (const { label, start, end } of events) {
     const colour = feed.device.value.labels.find(({ name }) => name === label)?.colour;
-    Object.assign(pen, { fillStyle: ink(colour === undefined ? "edge" : labelToken(colour)), globalAlpha: 0.14 });
+    Object.assign(pen, { fillStyle: colour === undefined ? ink("edge") : labelInk(colour), globalAlpha: 0.14 });
     pen.fillRect(Math.max(left, x(start)), 0, x(end) - Math.max(left, x(start)), bottom);
   }
   pen.globalAlpha = 1;
@@ -70,7 +70,7 @@ export function Probabilities({ feed }: { feed: Feed }) {
     }
     pen.lineWidth = 2;
     for (const [index, { colour }] of labels.entries()) {
-      pen.strokeStyle = ink(labelToken(colour));
+      pen.strokeStyle = labelInk(colour);
       const at = (row: number) => rows.value(Math.max(0, Math.min(row, rows.length - 1)), index + 1);
       const rises = (row: number) => Math.max(at(row - 1), at(row), at(row + 1)) > FAINT;
       trace(pen, rows, rows.find(since), (row) => [x(rows.time(row)), rises(row) ? y(at(row)) : Number.NaN]);

@@ -2,16 +2,13 @@
 import { useState } from "preact/hooks";
 import { followJob } from "../../jobs/follow";
 import { api } from "../../shell/api";
+import { attempt, makeQueue } from "../../shell/requests";
+import { clock } from "../../shell/wording";
 import type { Feed } from "../feed";
-import { useLoaded, useTicks } from "../hooks";
-import { attempt, type Capture, list, type Model, type Named } from "../requests";
-import { Field } from "../sources/choices";
+import { useTicks } from "../hooks";
+import { Field, JobProgress } from "../parts";
+import { type Capture, type Named, useDatasets, useModels } from "../requests";
 import type { Device } from "../types";
-
-export function useModels(device: Device): Model[] {
-  const load = () => list<Model>(`/api/projects/${device.project}/models/`);
-  return (useLoaded(load, `${device.model} ${device.labels.length}`) ?? []).filter((model) => model.live);
-}
 
 /** For someone who came from a model's page. A link alone must not change what a device runs. */
 export function Offer({ device }: { device: Device }) {
@@ -33,12 +30,14 @@ export function Offer({ device }: { device: Device }) {
   );
 }
 
+const inTurn = makeQueue(); // the slider's keys send one value after another
+
 export function Recognition({ device }: { device: Device }) {
   const models = useModels(device);
   const model = models.find(({ id }) => id === device.model);
   const [refusals, setRefusals] = useState(0);
   const change = async (settings: Partial<Device>) => {
-    const changed = await attempt(() => api("PATCH", `/api/devices/${device.id}/`, settings));
+    const changed = await attempt(() => inTurn(() => api("PATCH", `/api/devices/${device.id}/`, settings)));
     if (!changed) setRefusals(refusals + 1); // which puts the fields back
   };
   return (
@@ -107,20 +106,10 @@ export function Recognition({ device }: { device: Device }) {
   );
 }
 
-/** The shell's element, which draws itself. */
-export function JobProgress({ job }: { job: number }) {
-  const Element = "job-progress" as "div";
-  return <Element key={job} {...{ job }} />;
-}
-
-export function useDatasets(device: Device, key: unknown = 0): Named[] {
-  return useLoaded(() => list<Named>(`/api/projects/${device.project}/datasets/`), key) ?? [];
-}
-
 function Elapsed({ feed, since }: { feed: Feed; since: number }) {
   useTicks(500);
   const seconds = Math.max(0, Math.floor(feed.now() - since));
-  return <span class="badge bad">{`Recording ${Math.floor(seconds / 60)}:${`${seconds % 60}`.padStart(2, "0")}`}</span>;
+  return <span class="badge bad">Recording {clock(seconds, 0)}</span>;
 }
 
 export function Saving({ feed }: { feed: Feed }) {
@@ -140,7 +129,7 @@ export function Saving({ feed }: { feed: Feed }) {
   const discard = (id: number) =>
     confirm("Discard this recording?") && attempt(() => api("DELETE", `/api/captures/${id}/`));
   return (
-    <section class="card stack">
+    <section class="card stack" data-once>
       <h2>Save the stream</h2>
       {capture ? (
         <p class="row">

@@ -1,10 +1,11 @@
 import type { ComponentChildren } from "preact";
 import { followJob } from "../../jobs/follow";
 import { api } from "../../shell/api";
+import { attempt } from "../../shell/requests";
 import { toast } from "../../shell/toast";
 import type { Feed } from "../feed";
 import { useKeys } from "../hooks";
-import { attempt, type Capture } from "../requests";
+import type { Capture } from "../requests";
 import { Faults } from "../status";
 import type { Detection, Page } from "../types";
 import { Probabilities, Signals } from "./charts";

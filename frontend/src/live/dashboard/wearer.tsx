@@ -1,11 +1,12 @@
 // The picture of what the sensors feel: the glasses' sensor map and the head's pose, or the hand.
 import { useEffect, useRef } from "preact/hooks";
+import { ink } from "../../shell/canvas";
 import { SkeletonView } from "../../skeleton/view";
 import type { Feed } from "../feed";
 import { useFrames } from "../hooks";
 import type { Trace } from "../trace";
 import type { Format } from "../types";
-import { Canvas, ink, type Painter } from "./canvas";
+import { Canvas, type Painter } from "./canvas";
 
 type Vector = [number, number, number];
 type Quaternion = [number, number, number, number];

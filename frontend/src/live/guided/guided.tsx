@@ -1,15 +1,17 @@
 import { signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { api } from "../../shell/api";
+import { attempt } from "../../shell/requests";
 import { toast } from "../../shell/toast";
+import { roughly } from "../../shell/wording";
 import type { Feed } from "../feed";
 import { useKeys } from "../hooks";
-import { attempt, type Capture } from "../requests";
+import type { Capture } from "../requests";
 import { Faults } from "../status";
 import { openCamera } from "./film";
 import { Outcome } from "./outcome";
-import { type Part, type Plan, partsOf, secondsOf, spell } from "./plan";
+import { type Part, type Plan, partsOf, secondsOf } from "./plan";
 import { Setup } from "./setup";
 import { Stage } from "./stage";
 import { Take } from "./take";
@@ -94,11 +96,11 @@ function Ready({ feed, session, part }: { feed: Feed; session: Session; part: Pa
         <p class="instruction">{session.busy.value ? "One moment…" : part.advice}</p>
         <p class="muted">
           {feed.flowing.value
-            ? `This part takes about ${spell(secondsOf(part, session.plan))}.`
+            ? `This part takes about ${roughly(secondsOf(part, session.plan))}.`
             : "No samples are coming."}
         </p>
       </div>
-      <p class="row">
+      <p class="row" data-once>
         <button type="button" class="primary" disabled={waits} onClick={() => session.start()}>
           Start <kbd>Space</kbd>
         </button>
@@ -118,9 +120,11 @@ function Ready({ feed, session, part }: { feed: Feed; session: Session; part: Pa
   );
 }
 
-/** It stays mounted behind the other tabs, so that a session outlives a look at the dashboard. */
+/** It stays mounted behind the other tabs, so that a session, or its form, outlives a look at them. */
 export function Guided({ feed, shown, offline }: { feed: Feed; shown: boolean; offline: ComponentChildren }) {
   const [session, setSession] = useState<Session>();
+  const wasShown = useRef(false);
+  wasShown.current ||= shown;
   const device = feed.device.value;
   const take = session?.take.value;
   const part = session?.parts[session.index.value];
@@ -147,12 +151,12 @@ export function Guided({ feed, shown, offline }: { feed: Feed; shown: boolean; o
       </div>
     );
   }
-  if (!shown) return null;
+  if (!wasShown.current) return null;
   return (
     <>
-      {offline}
-      {device.online && <Faults status={feed.status.value} />}
-      {session && part ? (
+      {shown && offline}
+      {shown && device.online && <Faults status={feed.status.value} />}
+      {session && part && shown && (
         <section class="card stack">
           <div class="row spread">
             <h2>
@@ -174,8 +178,11 @@ export function Guided({ feed, shown, offline }: { feed: Feed; shown: boolean; o
             <Ready feed={feed} session={session} part={part} />
           )}
         </section>
-      ) : (
-        <Setup device={device} onStart={begin} />
+      )}
+      {!part && (
+        <div hidden={!shown}>
+          <Setup device={device} onStart={begin} />
+        </div>
       )}
     </>
   );

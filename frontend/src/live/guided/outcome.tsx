@@ -1,10 +1,12 @@
 // After a session: what was saved, and one click to a model that runs on the device.
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { followJob } from "../../jobs/follow";
 import { api } from "../../shell/api";
-import { JobProgress } from "../dashboard/controls";
+import { attempt } from "../../shell/requests";
+import { toast } from "../../shell/toast";
 import { useLoaded } from "../hooks";
-import { attempt, type Capture, type Model } from "../requests";
+import { JobProgress } from "../parts";
+import type { Capture, Model } from "../requests";
 import type { Device } from "../types";
 import type { Plan } from "./plan";
 
@@ -19,23 +21,33 @@ export function Outcome({ device, plan, saved, onAgain }: Props) {
   const jobs = useLoaded(() => Promise.all(saved.map(({ job }) => followJob(job ?? 0))));
   const [model, setModel] = useState<Model>();
   const [effort, setEffort] = useState(0.3);
+  const [isMaking, setMaking] = useState(false);
+  const card = useRef<HTMLElement>(null);
   const dataset = saved[0]?.dataset;
   const calibrates = plan.purpose === "calibration";
-  const learn = () =>
-    attempt(async () => {
-      const made = await (calibrates
+  const make = async () => {
+    setMaking(true);
+    const made = await attempt(() =>
+      calibrates
         ? api<Model>("POST", `/api/models/${device.model}/calibrate/`, { dataset, participant: plan.participant })
-        : api<Model>("POST", `/api/projects/${device.project}/models/`, { dataset, live: true, effort }));
-      setModel(made);
-      const use = () => api("PATCH", `/api/devices/${device.id}/`, { model: made.id });
-      if (!device.model) await use(); // it then joins the stream even if this page is closed
-      if ((await followJob(made.job ?? 0)).state !== "done") return;
-      await use();
-      onAgain();
-      location.hash = "dashboard";
-    });
+        : api<Model>("POST", `/api/projects/${device.project}/models/`, { dataset, live: true, effort }),
+    );
+    setMaking(false);
+    setModel(made);
+    if (made) await attempt(() => adopt(made));
+  };
+  const adopt = async ({ id, job }: Model) => {
+    const use = () => api("PATCH", `/api/devices/${device.id}/`, { model: id });
+    if (!device.model) await use(); // it then joins the stream even if this page is closed
+    if ((await followJob(job ?? 0)).state !== "done") return;
+    await use();
+    // After "Record more", the next session may be under way.
+    if (!card.current) return toast("The new model now runs on this device.", "success");
+    onAgain();
+    location.hash = "dashboard";
+  };
   return (
-    <section class="card stack narrow">
+    <section class="card stack narrow" ref={card} data-once>
       <h2>{jobs ? "The recordings are saved" : "Saving the recordings…"}</h2>
       <ul class="links">
         {jobs?.map(({ id, error, message, result_url }) => (
@@ -56,7 +68,7 @@ export function Outcome({ device, plan, saved, onAgain }: Props) {
         </>
       ) : (
         <p class="row">
-          <button type="button" class="primary" disabled={!jobs} onClick={learn}>
+          <button type="button" class="primary" disabled={!jobs || isMaking} onClick={make}>
             {calibrates ? `Calibrate to ${plan.participant}` : "Train a live model"}
           </button>
           {!calibrates && (

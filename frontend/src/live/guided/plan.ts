@@ -71,7 +71,3 @@ export function secondsOf(part: Part, plan: Plan): number {
   if (part.kind === "background") return plan.backgroundSeconds;
   return part.gestures.length * (part.kind === "prompted" ? plan.prepareSeconds + plan.actSeconds : SELF_PACED_SECONDS);
 }
-
-export function spell(seconds: number): string {
-  return seconds < 100 ? `${Math.round(seconds)} s` : `${Math.round(seconds / 60)} min`;
-}

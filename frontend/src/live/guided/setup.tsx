@@ -1,11 +1,12 @@
 import { useState } from "preact/hooks";
 import { api } from "../../shell/api";
-import { useDatasets, useModels } from "../dashboard/controls";
+import { roughly } from "../../shell/wording";
 import { useLoaded } from "../hooks";
-import { Field } from "../sources/choices";
+import { Field } from "../parts";
+import { useDatasets, useModels } from "../requests";
 import type { Device } from "../types";
 import { Picture } from "./face";
-import { type Gesture, type Plan, partsOf, secondsOf, spell } from "./plan";
+import { type Gesture, type Plan, partsOf, secondsOf } from "./plan";
 
 interface Preset {
   name: string;
@@ -230,7 +231,9 @@ export function Setup({ device, onStart }: { device: Device; onStart(plan: Plan)
           <button type="submit" class="primary" disabled={!device.online || !gestures.length}>
             Begin
           </button>
-          <span class="muted">{device.online ? `It takes about ${spell(seconds)}.` : "Connect the device first."}</span>
+          <span class="muted">
+            {device.online ? `It takes about ${roughly(seconds)}.` : "Connect the device first."}
+          </span>
         </p>
       </section>
     </form>

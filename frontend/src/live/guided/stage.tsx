@@ -68,7 +68,7 @@ export function Stage({ feed, plan, take, onFinish, onRestart }: Props) {
         />
         <span class="help number">{count}</span>
       </div>
-      <p class="row">
+      <p class="row" data-once>
         {confirm && (
           <button type="button" class="primary" onClick={confirm}>
             I made them all <kbd>Space</kbd>

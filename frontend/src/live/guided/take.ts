@@ -1,7 +1,8 @@
 import { signal } from "@preact/signals";
 import { api } from "../../shell/api";
+import { attempt, insist, makeQueue } from "../../shell/requests";
 import type { Feed } from "../feed";
-import { attempt, type Capture, insist } from "../requests";
+import type { Capture } from "../requests";
 import type { Cue, Span } from "../types";
 import { type Film, startFilm } from "./film";
 import { type Gesture, type Part, type Plan, SELF_PACED_SECONDS } from "./plan";
@@ -10,6 +11,7 @@ const TAIL_SECONDS = 1; // after the last gesture, in which it ends
 const SETTLE_SECONDS = 1; // after a redo, in which the wrong gesture ends
 const LEAD_SECONDS = 2; // before the first gesture of a self-paced run
 const STALL_SECONDS = 0.5; // if the page stood still for longer, the wearer may not have seen the prompt
+const FILM_TRIES = 12; // about half a minute, after which the samples are saved without it
 
 interface Trial {
   gesture: Gesture;
@@ -26,8 +28,8 @@ export class Take {
   readonly began: number;
   private readonly timer = setInterval(() => this.tick(), 25);
   private readonly stopFilm?: () => Promise<Film>;
+  private readonly inTurn = makeQueue();
   private ticked: number;
-  private saving: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly feed: Feed,
@@ -76,13 +78,13 @@ export class Take {
     const path = `/api/captures/${this.capture.id}/`;
     const labels = this.labels(complete);
     const film = await this.stopFilm?.();
-    await this.saving;
-    await attempt(() => insist(() => api("PATCH", path, labels)));
+    await this.inTurn(() => attempt(() => insist(() => api("PATCH", path, labels))));
     if (film?.file.size) {
       const form = new FormData();
       form.set("file", film.file);
       form.set("start", `${film.start}`);
-      await attempt(() => api("POST", `${path}video/`, form));
+      const send = () => api("POST", `${path}video/`, form);
+      await attempt(() => insist(send, (failures) => failures < FILM_TRIES), "The film was not saved.");
     }
     return insist(() => api<Capture>("POST", `${path}stop/`, { end }));
   }
@@ -90,8 +92,7 @@ export class Take {
   async discard(): Promise<void> {
     this.halt();
     await this.stopFilm?.();
-    await this.saving;
-    await attempt(() => insist(() => api("DELETE", `/api/captures/${this.capture.id}/`)));
+    await this.inTurn(() => attempt(() => insist(() => api("DELETE", `/api/captures/${this.capture.id}/`))));
   }
 
   private halt(): number {
@@ -148,7 +149,7 @@ export class Take {
 
   /** After each prompt, so that a closed page loses no label. Each call holds all of them, so one may fail. */
   private save(labels: object): void {
-    this.saving = this.saving.then(() => api("PATCH", `/api/captures/${this.capture.id}/`, labels)).catch(() => {});
+    this.inTurn(() => api("PATCH", `/api/captures/${this.capture.id}/`, labels)).catch(() => {});
   }
 
   private cue(cue: Cue): void {

@@ -1,6 +1,7 @@
 // A card for each kind of sensor that a browser can read.
 import type { ComponentChildren } from "preact";
 import { useLoaded } from "../hooks";
+import { Field, fieldsOf } from "../parts";
 import type { Connection } from "./connection";
 import { type Hands, handSensor, whyNoHands } from "./hands";
 import { motionSensor, whyNoMotion } from "./motion";
@@ -16,12 +17,8 @@ interface ChoiceProps {
 }
 
 export function Choice({ title, about, verb, lacking, onStart, children }: ChoiceProps) {
-  const submit = (event: SubmitEvent) => {
-    event.preventDefault();
-    onStart(Object.fromEntries(new FormData(event.target as HTMLFormElement)) as Record<string, string>);
-  };
   return (
-    <form class="card stack" aria-label={title} onSubmit={submit}>
+    <form class="card stack" aria-label={title} onSubmit={(event) => onStart(fieldsOf(event))}>
       <div class="stack tight">
         <h2>{title}</h2>
         <p class="muted">{about}</p>
@@ -37,16 +34,6 @@ export function Choice({ title, about, verb, lacking, onStart, children }: Choic
         </>
       )}
     </form>
-  );
-}
-
-export function Field({ label, children }: { label: string; children: ComponentChildren }) {
-  return (
-    // biome-ignore lint/a11y/noLabelWithoutControl: the control is the child
-    <label class="field">
-      <span>{label}</span>
-      {children}
-    </label>
   );
 }
 

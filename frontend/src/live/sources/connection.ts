@@ -1,9 +1,21 @@
 import { signal } from "@preact/signals";
+import { Socket } from "../../shell/socket";
 import type { Cue } from "../types";
-import { type Sensor, SensorError, type Sink } from "./sensor";
-import { socketAddress, Uplink } from "./uplink";
+import { type Sensor, SensorError, type Sink, stopped } from "./sensor";
+import { REVOKED, Uplink } from "./uplink";
 
 const LISTEN_SECONDS = 1.2; // to measure the rate
+
+/** A phone that sleeps stops sensing. The browser takes the lock away whenever the page is hidden. */
+function keepAwake(stop: AbortSignal): void {
+  const lock = async () => {
+    const held = await navigator.wakeLock?.request().catch(() => undefined);
+    await stopped(stop);
+    await held?.release();
+  };
+  document.addEventListener("visibilitychange", () => document.hidden || lock(), { signal: stop });
+  void lock();
+}
 
 /** This page's stream to one device. */
 export class Connection {
@@ -21,37 +33,30 @@ export class Connection {
 
   async start(source: string, sensor: Sensor): Promise<void> {
     const stop = this.begin(source);
-    const awake = navigator.wakeLock?.request().catch(() => undefined); // a phone that sleeps stops sensing
+    keepAwake(stop);
     try {
       await sensor(this.makeSink(stop), stop);
       if (!stop.aborted) this.stop();
     } catch (error) {
       if (!stop.aborted) this.stop(error instanceof SensorError ? error.message : `${source} failed. ${error}`);
     }
-    void (await awake)?.release();
   }
 
   /** The simulator runs on the server for as long as this socket is open. */
   simulate(path: string, source: string): void {
     const stop = this.begin(source);
-    const open = () => {
-      if (stop.aborted) return;
-      const socket = new WebSocket(socketAddress(path));
-      const close = () => socket.close();
-      stop.addEventListener("abort", close);
-      socket.onmessage = ({ data }) => {
-        const message = JSON.parse(data);
-        if (message.type === "welcome") this.state.value = "streaming";
-        if (message.type === "refused") this.stop(message.reason);
-      };
-      socket.onclose = () => {
-        stop.removeEventListener("abort", close);
-        if (stop.aborted) return;
-        this.state.value = "reconnecting";
-        setTimeout(open, 2000);
-      };
-    };
-    open();
+    const socket = new Socket<{ type: string; reason?: string }>(
+      path,
+      ({ type, reason }) => {
+        if (type === "welcome") this.state.value = "streaming";
+        if (type === "refused") this.stop(reason);
+      },
+      (state) => {
+        if (state === "offline") this.state.value = "reconnecting";
+        if (state === "revoked") this.stop(REVOKED);
+      },
+    );
+    stop.addEventListener("abort", () => socket.close());
   }
 
   stop(error = ""): void {

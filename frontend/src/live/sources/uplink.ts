@@ -1,3 +1,4 @@
+import { Socket, type SocketState } from "../../shell/socket";
 import type { Cue } from "../types";
 
 export interface Hello {
@@ -7,29 +8,32 @@ export interface Hello {
   clock?: "device" | "arrival";
 }
 
-export interface Listener {
+interface Listener {
   onState(state: "streaming" | "reconnecting"): void;
   onRefused(reason: string): void;
-  onEvent?(event: { label: string; command: string }): void;
-  onCue?(cue: Cue): void;
+  onEvent(event: { label: string; command: string }): void;
+  onCue(cue: Cue): void;
 }
+
+type Message =
+  | { type: "welcome"; next: number | null }
+  | { type: "ack"; next: number; sent: number }
+  | { type: "refused"; reason: string }
+  | { type: "event"; label: string; command: string }
+  | ({ type: "cue" } & Cue);
+
+export const REVOKED = "You may no longer use this device.";
 
 const BATCH_MS = 40;
 const BATCH_VALUES = 20_000;
 const BACKLOG_CHARACTERS = 32e6;
 const SILENCE_MS = 30_000; // the server acknowledges every second
-const REVOKED = 4403;
-
-export function socketAddress(path: string): string {
-  return location.origin.replace("http", "ws") + path;
-}
 
 /** The device's side of docs/device-protocol.md. It keeps each batch until the server has acknowledged it. */
 export class Uplink {
-  private socket?: WebSocket;
+  private readonly socket: Socket<Message>;
   private welcomed = false;
   private stopped = false;
-  private failures = 0;
   private seq = 0;
   private heard = 0;
   private times: number[] = [];
@@ -40,11 +44,15 @@ export class Uplink {
   private readonly timer = setInterval(() => this.tick(), BATCH_MS);
 
   constructor(
-    private readonly path: string,
+    path: string,
     private readonly hello: Hello & { token?: string },
     private readonly listener: Listener,
   ) {
-    this.connect();
+    this.socket = new Socket<Message>(
+      path,
+      (message) => this.read(message),
+      (state) => this.enter(state),
+    );
   }
 
   add(time: number, values: number[]): void {
@@ -62,16 +70,16 @@ export class Uplink {
   }
 
   close(): void {
+    if (this.stopped) return;
     this.flush();
     this.stopped = true;
     clearInterval(this.timer);
-    if (this.welcomed) this.socket?.send('{"type":"bye"}');
-    else this.socket?.close();
+    this.socket.close(this.welcomed ? { type: "bye" } : undefined);
   }
 
   private tick(): void {
     this.flush();
-    if (this.welcomed && performance.now() - this.heard > SILENCE_MS) this.drop();
+    if (this.welcomed && performance.now() - this.heard > SILENCE_MS) this.socket.reconnect();
   }
 
   private flush(): void {
@@ -82,7 +90,7 @@ export class Uplink {
     this.backlog.push({ end: this.seq, text });
     this.backlogSize += text.length;
     while (this.backlogSize > BACKLOG_CHARACTERS) this.forget(this.backlog[0]?.end ?? 0);
-    if (this.welcomed) this.socket?.send(text);
+    if (this.welcomed) this.socket.send(text);
   }
 
   private forget(acknowledged: number): void {
@@ -91,43 +99,32 @@ export class Uplink {
     }
   }
 
-  private connect(): void {
-    if (this.stopped) return;
-    const socket = new WebSocket(socketAddress(this.path));
-    socket.onopen = () => socket.send(JSON.stringify({ type: "hello", protocol: 1, run: this.run, ...this.hello }));
-    socket.onmessage = ({ data }) => this.read(socket, JSON.parse(data));
-    socket.onclose = ({ code }) => (code === REVOKED ? this.refuse("You may no longer use this device.") : this.drop());
-    this.socket = socket;
+  private enter(state: SocketState): void {
+    this.welcomed = false;
+    if (state === "open") this.socket.send({ type: "hello", protocol: 1, run: this.run, ...this.hello });
+    else if (state === "revoked") this.refuse(REVOKED);
+    else this.listener.onState("reconnecting");
   }
 
-  // biome-ignore lint/suspicious/noExplicitAny: the protocol's messages, told apart by their type
-  private read(socket: WebSocket, message: any): void {
+  private read(message: Message): void {
+    if (this.stopped) return;
     this.heard = performance.now();
-    if (message.type === "welcome" && !this.stopped) {
+    if (message.type === "welcome") {
       this.forget(message.next ?? 0);
-      for (const { text } of this.backlog) socket.send(text);
-      [this.welcomed, this.failures] = [true, 0];
+      for (const { text } of this.backlog) this.socket.send(text);
+      this.welcomed = true;
       this.listener.onState("streaming");
-    } else if (message.type === "ack" && !this.stopped) {
+    } else if (message.type === "ack") {
       this.forget(message.next);
-      socket.send(JSON.stringify({ type: "pong", sent: message.sent }));
+      this.socket.send({ type: "pong", sent: message.sent });
     } else if (message.type === "refused") this.refuse(message.reason);
-    else if (message.type === "event") this.listener.onEvent?.(message);
-    else if (message.type === "cue") this.listener.onCue?.(message);
+    else if (message.type === "event") this.listener.onEvent(message);
+    else if (message.type === "cue") this.listener.onCue(message);
   }
 
   private refuse(reason: string): void {
-    if (this.stopped) return;
     this.welcomed = false;
     this.close();
     this.listener.onRefused(reason);
-  }
-
-  private drop(): void {
-    if (this.socket) Object.assign(this.socket, { onopen: null, onmessage: null, onclose: null }).close();
-    this.welcomed = false;
-    if (this.stopped) return;
-    this.listener.onState("reconnecting");
-    setTimeout(() => this.connect(), Math.min(3000, 200 * 2 ** this.failures++));
   }
 }

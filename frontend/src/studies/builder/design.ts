@@ -14,7 +14,8 @@ export interface Referent extends Shown {
   proposals: number | null;
 }
 export interface Gesture extends Shown {
-  referents: string[];
+  /** The places of its right answers. A name would not do: while it is typed, it may pass through another's. */
+  referents: number[];
 }
 export interface Rating {
   name: string;
@@ -63,8 +64,12 @@ export interface Design {
   debriefing: string;
   words: Record<string, string>;
 }
+/** As the server has it, where gestures name their right answers. */
+export interface StoredDesign extends Omit<Design, "gestures"> {
+  gestures: (Shown & { referents: string[] })[];
+}
 export interface Saved {
-  design: Design;
+  design: StoredDesign;
   revision: number;
   version: number;
   participants: number;
@@ -90,14 +95,24 @@ export function withoutBlanks(lines: string[]): string[] {
   return lines.map((line) => line.trim()).filter(Boolean);
 }
 
+export function toEditable(design: StoredDesign): Design {
+  const placeOf = (name: string) => design.referents.findIndex((referent) => referent.name === name);
+  return { ...design, gestures: design.gestures.map((each) => ({ ...each, referents: each.referents.map(placeOf) })) };
+}
+
+export function rightAnswers(design: Design, gesture: Gesture): string[] {
+  return gesture.referents.flatMap((place) => design.referents[place]?.name ?? []);
+}
+
 /** Blank lines are kept while someone types, and dropped before the server sees the design. */
-export function tidy(design: Design): Design {
+export function toStored(design: Design): StoredDesign {
   const tidyQuestion = (question: Question) => {
     const options = withoutBlanks(question.options);
     return { ...question, options, screens_out: question.screens_out.filter((option) => options.includes(option)) };
   };
   return {
     ...design,
+    gestures: design.gestures.map((each) => ({ ...each, referents: rightAnswers(design, each) })),
     opening: design.opening.map(tidyQuestion),
     closing: design.closing.map(tidyQuestion),
     words: Object.fromEntries(Object.entries(design.words).filter(([, text]) => text.trim())),

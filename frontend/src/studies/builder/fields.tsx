@@ -112,8 +112,9 @@ export function Tick<T>({ of, set, name, label, help }: FieldProps<T, boolean>) 
 interface TicksProps {
   label: string;
   options: string[];
-  chosen: string[];
-  choose(chosen: string[]): void;
+  /** By their places. */
+  chosen: number[];
+  choose(chosen: number[]): void;
 }
 
 export function Ticks({ label, options, chosen, choose }: TicksProps) {
@@ -124,8 +125,8 @@ export function Ticks({ label, options, chosen, choose }: TicksProps) {
         <label key={place}>
           <input
             type="checkbox"
-            checked={chosen.includes(option)}
-            onChange={() => choose(options.filter((each) => chosen.includes(each) !== (each === option)))}
+            checked={chosen.includes(place)}
+            onChange={() => choose([...options.keys()].filter((each) => chosen.includes(each) !== (each === place)))}
           />
           {option}
         </label>

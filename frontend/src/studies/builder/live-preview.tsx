@@ -3,7 +3,7 @@ import { api, explain } from "../../shell/api";
 import type { Screen } from "../survey/screen";
 import { Survey } from "../survey/survey";
 import { previewTransport } from "../survey/transports";
-import { type Design, tidy } from "./design";
+import { type Design, type StoredDesign, toStored } from "./design";
 
 const SETTLE_MS = 250;
 
@@ -17,7 +17,7 @@ interface Props {
 /** The participant's own page, drawn from the design as it is being typed. */
 export function LivePreview({ study, design, section, item }: Props) {
   const path = `/api/studies/${study}/preview/`;
-  const [shown, setShown] = useState<{ screen: Screen; design: Design; key: number } | null>(null);
+  const [shown, setShown] = useState<{ screen: Screen; design: StoredDesign; key: number } | null>(null);
   const [problem, setProblem] = useState("");
   const [restarts, setRestarts] = useState(0);
 
@@ -25,7 +25,7 @@ export function LivePreview({ study, design, section, item }: Props) {
     let isCurrent = true;
     const timer = setTimeout(
       async () => {
-        const sent = tidy(design);
+        const sent = toStored(design);
         try {
           const screen = await api<Screen>("POST", path, { design: sent, section, item });
           if (!isCurrent) return;

@@ -5,6 +5,18 @@ import { counts, type Editing, Labelled, Select, Text, Tick, Ticks } from "./fie
 import { ItemList } from "./item-list";
 import type { SectionProps } from "./tasks";
 
+function ScreenOut({ of, set }: Editing<Question>) {
+  const options = withoutBlanks(of.options);
+  return (
+    <Ticks
+      label="Screen out those who choose"
+      options={options}
+      chosen={options.flatMap((option, place) => (of.screens_out.includes(option) ? place : []))}
+      choose={(places) => set({ screens_out: options.filter((_, place) => places.includes(place)), required: true })}
+    />
+  );
+}
+
 export function Questions({ of, set, data: _, part, ...cursor }: SectionProps & { part: "opening" | "closing" }) {
   const create = (): Question => ({
     name: freeName("question", [...of.opening, ...of.closing]),
@@ -54,14 +66,7 @@ export function Questions({ of, set, data: _, part, ...cursor }: SectionProps & 
                   />
                 )}
               </Labelled>
-              {part === "opening" && (
-                <Ticks
-                  label="Screen out those who choose"
-                  options={withoutBlanks(editing.of.options)}
-                  chosen={editing.of.screens_out}
-                  choose={(screens_out) => editing.set({ screens_out, required: true })}
-                />
-              )}
+              {part === "opening" && <ScreenOut {...editing} />}
             </>
           )}
         </>

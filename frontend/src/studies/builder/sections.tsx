@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { count } from "../../shell/wording";
 import type { Design } from "./design";
 import { Labelled, Text, Tick } from "./fields";
 import { Checks, Questions, Quiz } from "./questions";
@@ -17,9 +18,8 @@ export interface Section {
 const MARKDOWN = "Markdown works: **bold**, lists, links and tables.";
 const ORDERS = { fixed: "Fixed", random: "Random", latin: "Balanced Latin square" };
 
-const count = (items: unknown[], noun: string) =>
-  items.length ? `${items.length} ${noun}${items.length > 1 ? "s" : ""}` : "None";
-const length = (text: string) => count(text.match(/\p{L}+/gu) ?? [], "word");
+const howMany = (items: unknown[], noun: string) => (items.length ? count(items.length, noun) : "None");
+const length = (text: string) => howMany(text.match(/\p{L}+/gu) ?? [], "word");
 
 function Consent({ of, set }: SectionProps) {
   const design = { of, set };
@@ -86,14 +86,14 @@ const Closing = (props: SectionProps) => <Questions {...props} part="closing" />
 /** In the order in which a participant meets them. */
 export function listSections(design: Design): Section[] {
   const { min_proposals: fewest, max_proposals: most } = design;
-  const referents = count(design.referents, "referent");
+  const referents = howMany(design.referents, "referent");
   const tasks: Section[] = design.gestures.length
     ? [
         {
           title: "Gestures",
           shows: "gestures",
           followsItem: true,
-          summary: count(design.gestures, "gesture"),
+          summary: howMany(design.gestures, "gesture"),
           Editor: Gestures,
         },
         { title: "Referents to choose from", shows: "gestures", summary: referents, Editor: Referents },
@@ -126,25 +126,25 @@ export function listSections(design: Design): Section[] {
       title: "Opening questions",
       shows: "opening",
       followsItem: true,
-      summary: count(design.opening, "question"),
+      summary: howMany(design.opening, "question"),
       Editor: Opening,
     },
     { title: "Briefing", shows: "briefing", summary: length(design.briefing), Editor: Briefing },
     { title: "Design reference", shows: "reference", summary: length(design.reference), Editor: Reference },
-    { title: "Comprehension quiz", shows: "quiz", summary: count(design.quiz, "question"), Editor: Quiz },
+    { title: "Comprehension quiz", shows: "quiz", summary: howMany(design.quiz, "question"), Editor: Quiz },
     ...tasks,
     {
       title: "Attention checks",
       shows: "checks",
       followsItem: true,
-      summary: count(design.checks, "check"),
+      summary: howMany(design.checks, "check"),
       Editor: Checks,
     },
     {
       title: "Closing questions",
       shows: "closing",
       followsItem: true,
-      summary: count(design.closing, "question"),
+      summary: howMany(design.closing, "question"),
       Editor: Closing,
     },
     { title: "Debriefing", shows: "debriefing", summary: length(design.debriefing), Editor: Debriefing },

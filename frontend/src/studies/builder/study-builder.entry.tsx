@@ -1,14 +1,16 @@
 import { render } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { ApiError, api, explain, pageData } from "../../shell/api";
-import { type BuilderData, type Design, type Saved, tidy } from "./design";
+import { api, explain, pageData } from "../../shell/api";
+import { type BuilderData, type Design, type Saved, toEditable, toStored } from "./design";
 import { LivePreview } from "./live-preview";
 import { listSections } from "./sections";
 import "./builder.css";
 
+const open = (saved: Saved) => ({ ...saved, design: toEditable(saved.design) });
+
 function Builder({ data }: { data: BuilderData }) {
-  const [saved, setSaved] = useState<Saved>(data);
-  const [history, setHistory] = useState([data.design]);
+  const [saved, setSaved] = useState(() => open(data));
+  const [history, setHistory] = useState([saved.design]);
   const [opened, setOpened] = useState({ section: data.design.gestures.length ? "Gestures" : "Referents", item: -1 });
   const [corrects, setCorrects] = useState(false);
   const [problem, setProblem] = useState("");
@@ -31,16 +33,14 @@ function Builder({ data }: { data: BuilderData }) {
     if (isSaving || !isChanged) return;
     setSaving(true);
     try {
-      const change = { design: tidy(design), revision: saved.revision, corrects };
-      const next = await api<Saved>("PUT", `/api/studies/${data.id}/design/`, change);
+      const change = { design: toStored(design), revision: saved.revision, corrects };
+      const next = open(await api<Saved>("PUT", `/api/studies/${data.id}/design/`, change));
       setSaved(next);
       setHistory((before) => (before.at(-1) === design ? [next.design] : before));
       setCorrects(false);
       setProblem("");
     } catch (error) {
-      setProblem(
-        error instanceof ApiError ? `Not saved. ${explain(error)}` : "Not saved: the server cannot be reached.",
-      );
+      setProblem(`Not saved. ${explain(error)}`);
     }
     setSaving(false);
   }

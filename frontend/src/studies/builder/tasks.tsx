@@ -8,6 +8,7 @@ import {
   freeName,
   newReferent,
   type Referent,
+  rightAnswers,
   type Shown,
   withoutBlanks,
 } from "./design";
@@ -101,15 +102,11 @@ function PastedList({ of, set }: Editing<Design>) {
 export function Referents({ of, set, data, ...cursor }: SectionProps) {
   const isIdentification = of.gestures.length > 0;
   function replace(referents: Referent[]) {
-    // Gestures name their right answers, so they follow a new name and forget a removed one.
-    const kept = new Set(referents.map(({ name }) => name));
-    const isRenaming = referents.length === of.referents.length;
-    const follow = (name: string) =>
-      kept.has(name)
-        ? [name]
-        : isRenaming
-          ? [referents[of.referents.findIndex((old) => old.name === name)]?.name ?? name]
-          : [];
+    // Right answers follow a referent that moves, stay with one that is edited, and go with one that is removed.
+    const follow = (before: number) => {
+      const after = referents.indexOf(of.referents[before] as Referent);
+      return after >= 0 ? after : referents.length === of.referents.length ? before : [];
+    };
     set({ referents, gestures: of.gestures.map((each) => ({ ...each, referents: each.referents.flatMap(follow) })) });
   }
   return (
@@ -184,7 +181,7 @@ export function Gestures({ of, set, data, ...cursor }: SectionProps) {
         replace={(gestures) => gestures.length && set({ gestures })}
         create={() => ({ description: "New gesture", media: "", alt: "", referents: [] })}
         title={(gesture) => gesture.description}
-        note={(gesture) => gesture.referents.join(", ")}
+        note={(gesture) => rightAnswers(of, gesture).join(", ")}
       >
         {(editing) => (
           <>

@@ -8,7 +8,7 @@ interface Props {
   wasFilmed: boolean;
   say(word: string): string;
   save(clip: Blob | null): Promise<unknown>;
-  /** +1 while a clip is being filmed or sent, and -1 afterwards. */
+  /** +1 while a clip is being filmed, sent or removed, and -1 afterwards. */
   onBusy(step: number): void;
 }
 
@@ -29,7 +29,9 @@ export function Camera({ wasFilmed, say, save, onBusy }: Props) {
 
   async function turnOn() {
     try {
-      stream.current = await navigator.mediaDevices.getUserMedia({ video: { width: 640, facingMode: "user" } });
+      const opened = await navigator.mediaDevices.getUserMedia({ video: { width: 640, facingMode: "user" } });
+      turnOff(); // the button may have been pressed again while the camera woke
+      stream.current = opened;
       if (!mirror.current) return turnOff(); // the page has moved on
       mirror.current.srcObject = stream.current;
       setProblem("");
@@ -44,7 +46,7 @@ export function Camera({ wasFilmed, say, save, onBusy }: Props) {
     const recording = new MediaRecorder(stream.current, { videoBitsPerSecond: BITS_PER_SECOND });
     recording.ondataavailable = async ({ data }) => {
       turnOff();
-      if (mirror.current) await store(data);
+      if (mirror.current) void store(data);
       onBusy(-1);
     };
     recording.start();
@@ -55,6 +57,7 @@ export function Camera({ wasFilmed, say, save, onBusy }: Props) {
   }
 
   async function store(clip: Blob | null) {
+    onBusy(1);
     setStage("saving");
     try {
       await save(clip);
@@ -64,6 +67,7 @@ export function Camera({ wasFilmed, say, save, onBusy }: Props) {
       setProblem(explain(error));
       setStage("off");
     }
+    onBusy(-1);
   }
 
   const isOn = stage === "aiming" || stage === "recording";

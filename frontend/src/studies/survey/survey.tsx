@@ -123,6 +123,9 @@ export function Survey({ first, transport, isEmbedded }: Props) {
         ref={form}
         key={`${screen.turn} ${page.kind}`}
         noValidate
+        // What waits for the connection is sent as it was, so a change made now would be lost.
+        inert={isSending && !isOnline}
+        data-once
         data-page={page.kind}
         data-turn={screen.turn}
         aria-busy={isSending}
@@ -131,7 +134,7 @@ export function Survey({ first, transport, isEmbedded }: Props) {
           if (page.kind !== "end") void send();
         }}
         onKeyDown={(event) => {
-          if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+          if (event.key === "Enter" && !event.repeat && (event.ctrlKey || event.metaKey)) {
             event.currentTarget.querySelector<HTMLElement>("[type=submit]")?.click();
           }
         }}

@@ -1,34 +1,19 @@
-import { ApiError, api } from "../../shell/api";
+import { api, fetchJson } from "../../shell/api";
+import { insist } from "../../shell/requests";
 import type { Screen, Transport } from "./screen";
 
 const PATIENCE_MS = 20_000;
 const CLIP_PATIENCE_MS = 120_000;
 
-function pause(milliseconds: number): Promise<unknown> {
-  return new Promise((resume) => {
-    setTimeout(resume, milliseconds);
-    addEventListener("online", resume, { once: true });
-  });
+function report(isConnected: boolean): true {
+  dispatchEvent(new CustomEvent("connection", { detail: isConnected }));
+  return true;
 }
 
 /** Every call is safe to repeat, so it is sent until the server gives a final answer. */
-async function persist<T>(path: string, request: RequestInit, patience = PATIENCE_MS): Promise<T> {
-  for (let failures = 0; ; failures++) {
-    try {
-      const response = await fetch(location.pathname + path, { ...request, signal: AbortSignal.timeout(patience) });
-      if (response.status < 500 && ![408, 429].includes(response.status)) {
-        const body = response.headers.get("Content-Type")?.includes("json") ? await response.json() : null;
-        dispatchEvent(new CustomEvent("connection", { detail: true }));
-        if (response.ok) return body;
-        throw new ApiError(response.status, body);
-      }
-    } catch (error) {
-      if (error instanceof ApiError) throw error;
-    }
-    dispatchEvent(new CustomEvent("connection", { detail: false }));
-    // The jitter keeps a crowd from coming back in step after a restart.
-    await pause(Math.min(5000, 400 * 2 ** failures) * (0.5 + Math.random() / 2));
-  }
+function persist<T>(path: string, request: RequestInit, patience = PATIENCE_MS): Promise<T> {
+  const send = () => fetchJson<T>(location.pathname + path, { ...request, signal: AbortSignal.timeout(patience) });
+  return insist(send, () => report(false)).finally(() => report(true));
 }
 
 function post(path: string, body: object): Promise<Screen> {
