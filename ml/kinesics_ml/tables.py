@@ -12,13 +12,15 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
-from typing import IO, NamedTuple, TextIO
+from typing import IO, Any, NamedTuple, TextIO
 
 from kinesics_ml.errors import InputError
 
 Source = Path | bytes
+MAX_CELL_LENGTH = 32_767  # in a workbook
+
 Cell = str | int | float | None
 
 MAX_TABLE_BYTES = 200_000_000  # of a table that is held in memory as text; recordings are streamed instead
@@ -298,19 +300,21 @@ def format_csv(header: Sequence[str], rows: Iterable[Sequence[Cell]], *, separat
 
 def write_xlsx(sheets: Mapping[str, tuple[Sequence[str], Iterable[Sequence[Cell]]]]) -> bytes:
     """`sheets` gives each sheet's name with its header and rows."""
-    from xlsxwriter import Workbook
+    from rustpy_xlsxwriter import write_worksheets
 
     file = io.BytesIO()
-    with Workbook(file, {"in_memory": True, "nan_inf_to_errors": True}) as workbook:
-        bold = workbook.add_format({"bold": True})
-        for title, (header, rows) in sheets.items():
-            sheet = workbook.add_worksheet(title)
-            sheet.freeze_panes(1, 0)
-            for line, row in enumerate((header, *rows)):
-                for column, cell in enumerate(row):
-                    write = sheet.write_string if isinstance(cell, str) else sheet.write
-                    write(line, column, cell, None if line else bold)
+    records: Any = [(title, _as_records(*table)) for title, table in sheets.items()]
+    write_worksheets(records, file, freeze_panes={"general": {"row": 1}}, bold_headers=True)
     return file.getvalue()
+
+
+def _as_records(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> list[dict[str, Cell]]:
+    """The writer takes its header from the first record's keys, so there must be one, and they must differ."""
+    keys = [name + " " * header[:at].count(name) for at, name in enumerate(header)]
+    return [
+        {key: cell[:MAX_CELL_LENGTH] if isinstance(cell, str) else cell for key, cell in zip_longest(keys, row)}
+        for row in list(rows) or [()]
+    ]
 
 
 def _name(source: Source, name: str) -> str:

@@ -118,6 +118,18 @@ def test_any_text_survives_our_own_round_trip(pairs):
         assert [row.cells for row in read_table(content, expect=["id", "a", "b"]).rows] == rows
 
 
+def test_a_workbook_keeps_repeated_column_names_mixed_columns_and_the_header_of_an_empty_table():
+    rows = [[1, "007", None], ["x" * 40_000, 2.5, float("nan")], ["short"]]
+    table = read_table(write_xlsx({"s": (["a", "b", "a"], rows)}), expect=["a", "b"])
+    assert table.header.cells == ("a", "b", "a")
+    assert [[row.cell(at) for at in range(3)] for row in table.rows] == [
+        ["1", "007", ""],
+        ["x" * 32_767, "2.5", ""],
+        ["short", "", ""],
+    ]
+    assert [row.cells for row in read_rows(write_xlsx({"s": (["a", "b"], [])}))] == [("a", "b")]
+
+
 @given(st.binary(max_size=60) | st.text('a1.,;"\t\r\n ', max_size=60).map(str.encode))
 def test_no_bytes_give_anything_but_a_table_or_a_message(content):
     with suppress(InputError):

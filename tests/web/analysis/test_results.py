@@ -103,7 +103,7 @@ def test_a_spreadsheet_keeps_formulas_as_text_and_shows_japanese(api, odd_study)
     assert ",'=1+1," in content.decode()
     assert ",日本語," in content.decode()
     workbook = zipfile.ZipFile(BytesIO(api.get(f"{base}/all.xlsx").content))
-    assert "<t>=1+1</t>" in workbook.read("xl/sharedStrings.xml").decode()
+    assert any(b"<t>=1+1</t>" in workbook.read(name) for name in workbook.namelist())
     assert not any(b"<f>" in workbook.read(name) for name in workbook.namelist())
 
 

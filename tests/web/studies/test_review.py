@@ -94,9 +94,9 @@ def test_worker_ids_reach_only_editors_who_ask(api, member, new_study):
         assert member(None).get(path).status_code == 404
     for table in ("proposals", "participants", "pages"):
         assert b"worker77" not in export(api, study, table=table).content
-    assert b"worker77" not in zipfile.ZipFile(io.BytesIO(export(api, study, format="xlsx").content)).read(
-        "xl/sharedStrings.xml"
-    )
+    workbook = zipfile.ZipFile(io.BytesIO(export(api, study, format="xlsx").content))
+    cells = b"".join(map(workbook.read, workbook.namelist()))
+    assert (f">{person.name}<".encode() in cells, b"worker77" in cells) == (True, False)
     asked = [
         f"/api/studies/{study.pk}/answers/?table=participants&worker_ids=true",
         f"/api/participants/{person.pk}/identity/",

@@ -19,7 +19,7 @@ def _load() -> None:
     from kinesics_ml.elicitation.figures import draw_figure
     from kinesics_ml.elicitation.spelling import load_english
 
-    for name in ("scipy.sparse", "scipy.special", "scipy.optimize", "xlsxwriter"):
+    for name in ("scipy.sparse", "scipy.special", "scipy.optimize", "rustpy_xlsxwriter"):
         import_module(name)
     load_english()
     for ending in ("svg", "pdf", "png"):
