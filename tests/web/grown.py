@@ -9,7 +9,7 @@ from django.db import transaction
 
 from kinesics_web.accounts.models import Token, User
 from kinesics_web.annotation.models import Campaign, Edit, Event, Sheet, Stretch
-from kinesics_web.coding.models import Coding
+from kinesics_web.coding.models import Codebook, Coding
 from kinesics_web.datasets.models import Dataset, Recording, UploadedFile
 from kinesics_web.jobs.models import Job
 from kinesics_web.live.models import Detection, Device
@@ -98,7 +98,9 @@ def _grow_lists(ids, count):
     repeat(Study.objects.get(pk=ids.study).codes.first(), "code")
     repeat(Campaign.objects.get(pk=ids.campaign), "slug")
     version = Study.objects.get(pk=ids.study).versions.first()
-    _add(_like(version, id=uuid4(), study=study) for study in repeat(version.study, "slug"))
+    studies, codebook = repeat(version.study, "slug"), Codebook.objects.get(study=ids.study)
+    _add(_like(version, id=uuid4(), study=study) for study in studies)
+    _add(_like(codebook, study=study) for study in studies)
     return members
 
 

@@ -191,7 +191,8 @@ def test_the_gesture_sets_are_the_papers_a_studys_and_ones_own(api, project, own
     path = f"/api/projects/{project.pk}/devices/gesture-sets/"
     paper, studied = api.get(path).json()
     assert len(paper["gestures"]) == 8
-    assert study.name in studied["name"]
+    assert (study.name in studied["name"], studied["study"]) == (True, study.pk)
+    [studied] = api.get(path, {"study": study.pk}).json()
     commands = ", ".join(gesture["command"] for gesture in studied["gestures"])
     assert study.referents.first().name in commands
     assert [g["codes"] for g in api.get(path, {"name": ["Nod", "pinch"]}).json()[0]["gestures"]] == [["M59"], []]

@@ -12,11 +12,10 @@ from kinesics_web.datasets.models import Dataset
 from kinesics_web.projects import trash
 from kinesics_web.projects.models import Role
 from kinesics_web.projects.viewsets import ChildViewSet, MemberViewSet
+from kinesics_web.shell.api import id_field
 from kinesics_web.shell.links import public_link
 from kinesics_web.shell.parsing import parse
 from kinesics_web.studies.recruiting import Recruiting
-
-ID: dict[str, Any] = {"min_value": 1, "max_value": 2**63 - 1}
 
 
 @extend_schema_field(Recruiting.model_json_schema())
@@ -26,7 +25,7 @@ class RecruitingField(serializers.JSONField):
 
 
 class RecordingIds(serializers.ListField):
-    child = serializers.IntegerField(**ID)
+    child = id_field()
 
     def to_representation(self, recordings: Any) -> list[int]:
         return [
@@ -38,7 +37,7 @@ class CampaignSerializer(serializers.ModelSerializer):
     recruiting = RecruitingField(required=False)
     recordings = RecordingIds(required=False, help_text="By default, those that are not complete.")
     gold = RecordingIds(required=False, help_text="Complete recordings, to hide among the others.")
-    practice = serializers.IntegerField(source="practice_id", required=False, allow_null=True, **ID)
+    practice = id_field(source="practice_id", required=False, allow_null=True)
     link = serializers.SerializerMethodField(help_text="What to paste into the recruiting service.")
 
     class Meta:

@@ -13,17 +13,18 @@ from kinesics_web.live import serializers as shapes
 from kinesics_web.live.models import Capture, Detection, Device, Share
 from kinesics_web.projects.models import Role
 from kinesics_web.projects.viewsets import ChildViewSet, MemberViewSet
-from kinesics_web.shell.api import read
+from kinesics_web.shell.api import id_field, read
 from kinesics_web.shell.links import public_link
 
 
-class GestureNames(serializers.Serializer):
+class GestureSetQuery(serializers.Serializer):
     name = serializers.ListField(
         child=serializers.CharField(max_length=200),
         max_length=200,
         default=list,
         help_text="Gives only a set of these.",
     )
+    study = id_field(required=False, help_text="Gives only this study's set, with its gestures.")
 
 
 class ProjectDevices(mixins.ListModelMixin, mixins.CreateModelMixin, ChildViewSet):
@@ -38,11 +39,11 @@ class ProjectDevices(mixins.ListModelMixin, mixins.CreateModelMixin, ChildViewSe
     def perform_create(self, serializer: Any) -> None:
         serializer.instance = devices.create_device(self.parent, **serializer.validated_data)
 
-    @extend_schema(parameters=[GestureNames], responses=shapes.GesturePresetSerializer(many=True))
+    @extend_schema(parameters=[GestureSetQuery], responses=shapes.GesturePresetSerializer(many=True))
     @action(detail=False, url_path="gesture-sets", pagination_class=None, read_role=Role.EDITOR)
     def gesture_sets(self, request: Request, project_id: int) -> Response:
         """The gesture sets that guided recording offers."""
-        found = presets.list_presets(self.parent, self.user, read(GestureNames, request.query_params)["name"])
+        found = presets.list_presets(self.parent, self.user, **read(GestureSetQuery, request.query_params))
         return Response(shapes.GesturePresetSerializer(found, many=True).data)
 
 

@@ -27,7 +27,10 @@ def watch(device_id: int, outbox: Outbox) -> None:
 
 
 def leave(device_id: int, outbox: Outbox) -> None:
-    _viewers.get(device_id, set()).discard(outbox)
+    if _viewers.get(device_id) == {outbox}:
+        del _viewers[device_id]
+    else:
+        _viewers.get(device_id, set()).discard(outbox)
 
 
 async def ask_elsewhere(device_id: int) -> None:

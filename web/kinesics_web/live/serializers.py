@@ -131,6 +131,7 @@ class NamedGestureSerializer(serializers.Serializer):
 class GesturePresetSerializer(serializers.Serializer):
     name = serializers.CharField()
     dataset = serializers.IntegerField(allow_null=True, help_text="If these are a data set's labels.")
+    study = serializers.IntegerField(allow_null=True, help_text="If this is a study's set. Ask for its gestures by it.")
     gestures = NamedGestureSerializer(many=True)
 
 

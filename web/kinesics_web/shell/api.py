@@ -6,7 +6,7 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.pagination import PageNumberPagination
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
-from rest_framework.serializers import Serializer
+from rest_framework.serializers import IntegerField, Serializer
 from rest_framework.views import exception_handler
 
 from kinesics_ml.errors import InputError
@@ -27,6 +27,10 @@ def explain_error(error: Exception, context: dict[str, Any]) -> Response | None:
 def make_router() -> SimpleRouter:
     """A router whose prefixes are written like paths: "api/projects/<int:project_id>/jobs"."""
     return SimpleRouter(use_regex_path=False)
+
+
+def id_field(**options: Any) -> IntegerField:
+    return IntegerField(min_value=1, max_value=2**63 - 1, **options)
 
 
 def read(serializer: type[Serializer], data: Any) -> dict[str, Any]:
