@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import median
+from typing import Any
 
 from kinesics_ml.evaluation.metrics import pair_events
 from kinesics_ml.labels.event import MICROSECONDS, Event
@@ -23,9 +24,9 @@ class Agreement:
     ends_us: list[int] = field(default_factory=list)
 
     def add(self, other: "Agreement") -> None:
-        self.matched.update(other.matched)  # += would walk through all that is there already
-        self.marked.update(other.marked)
-        self.frames.update(other.frames)
+        _add_counts(self.matched, other.matched)
+        _add_counts(self.marked, other.marked)
+        _add_counts(self.frames, other.frames)
         self.starts_us += other.starts_us
         self.ends_us += other.ends_us
 
@@ -102,8 +103,13 @@ def overlap(a: Event, b: Event) -> float:
     return max(shared, 0) / (max(a.end_us, b.end_us) - min(a.start_us, b.start_us))
 
 
+def _add_counts(total: Counter[Any], more: Counter[Any]) -> None:
+    for key, count in more.items():  # twice as fast as `update`, for thousands of small counters
+        total[key] = total.get(key, 0) + count
+
+
 def _by_centre(events: Sequence[Event]) -> list[Event]:
-    return [Event(event.label, event.start_us, event.end_us) for event in events]
+    return [event if event.nucleus_us is None else replace(event, nucleus_us=None) for event in events]
 
 
 def _summarise(group: Mapping[str, Event], people: int) -> Proposal:
@@ -132,14 +138,16 @@ def _count_frames(
         for event in events
         for time, begins in ((event.start_us, True), (max(event.end_us, event.start_us + 1), False))
     )
-    frames: Counter[tuple[str, str]] = Counter()
+    frames: defaultdict[tuple[str, str], int] = defaultdict(int)
     running, before = ([BACKGROUND], [BACKGROUND]), 0
     for time, begins, side, label in edges:
-        frames[running[0][-1], running[1][-1]] += frame(time) - before
-        before = frame(time)
+        if (now := frame(time)) > before:
+            frames[running[0][-1], running[1][-1]] += now - before
+            before = now
         (running[side].append if begins else running[side].remove)(label)
-    frames[BACKGROUND, BACKGROUND] += frame(duration_us) - before
-    return +frames
+    if rest := frame(duration_us) - before:
+        frames[BACKGROUND, BACKGROUND] += rest
+    return Counter(frames)
 
 
 def _kappa(frames: Collection[tuple[tuple[str, str], int]]) -> float | None:

@@ -13,6 +13,7 @@ from kinesics_web.annotation.models import Sheet, Stage, name_author
 from kinesics_web.annotation.sheets import withheld_from
 from kinesics_web.annotation.values import Shape
 from kinesics_web.datasets.models import Dataset
+from kinesics_web.shell.batches import in_batches
 
 
 class AgreementScores(Shape):
@@ -66,37 +67,40 @@ def report_agreement(dataset: Dataset, user: User) -> BlindReport:
     rows = assignments.values_list("recording", "recording__name", "recording__duration_us", "recording__rate")
     counts = {"assigned": Count("pk"), "unsettled": Count("pk", filter=~Q(stage=Stage.SETTLED))}
 
-    overall, pairs, recordings = Agreement(), defaultdict(list), []
+    pairs: defaultdict[tuple[str, str], list[Agreement]] = defaultdict(list)
+    of_crowd, recordings = [], []
     for pk, name, duration_us, rate, assigned, unsettled in rows.annotate(**counts):
         row = {"assigned": assigned, "finished": len(work[pk]), "settled": not unsettled, "ready": pk in ready}
         if len(work[pk]) > 1:
             parts = []
             for first, second in combinations(sorted(work[pk]), 2):
                 parts.append(pair := compare(work[pk][first], work[pk][second], duration_us, rate))
-                if {first, second} <= members:  # a crowd has thousands of pairs, each with next to nothing in common
-                    pairs[first, second].append(pair)
-            overall.add(here := _add_up(parts))
-            row |= _scores(here)
+                # A crowd has thousands of pairs, each with next to nothing in common.
+                (pairs[first, second] if {first, second} <= members else of_crowd).append(pair)
+            row |= _scores(_add_up(parts))
         recordings.append(RecordingAgreement(id=pk, name=name, **row))
 
+    totals = {names: _add_up(parts) for names, parts in sorted(pairs.items())}
+    overall = _add_up([*totals.values(), *of_crowd])
     return BlindReport(
         overall=AgreementScores(**_scores(overall)),
         f1_by_label=overall.f1_by_label,
-        pairs=[_describe_pair(names, parts) for names, parts in sorted(pairs.items())],
+        pairs=[_describe_pair(names, total, len(pairs[names])) for names, total in totals.items()],
         annotators=annotators,
         recordings=sorted(recordings, key=lambda row: (not row.ready, row.settled, 1 if row.f1 is None else row.f1)),
     )
 
 
 def _read_marks(sheets: QuerySet[Sheet]) -> defaultdict[int, dict[str, list[Event]]]:
-    """As `blind.read_work`, with only what agreement rests on, which takes a fifth of the time."""
+    """As `blind.read_work`, with only what agreement rests on: work that has no counterpart stays empty."""
     work: defaultdict[int, dict[str, list[Event]]] = defaultdict(dict)
     marks: dict[int, list[Event]] = {}
-    for pk, recording, username, crowd in sheets.values_list("pk", "recording", "annotator__username", "crowd"):
+    listed = list(sheets.values_list("pk", "recording", "annotator__username", "crowd"))
+    for pk, recording, username, crowd in listed:
         marks[pk] = work[recording][name_author(pk, username, crowd)] = []
-    rows = models.Event.objects.filter(sheet__in=sheets).order_by("start_us", "end_us", "key")
-    for sheet, label, start_us, end_us in rows.values_list("sheet", "label__name", "start_us", "end_us"):
-        if sheet in marks:  # else it was handed in just now
+    for batch in in_batches(pk for pk, recording, *_ in listed if len(work[recording]) > 1):
+        rows = models.Event.objects.filter(sheet__in=batch).order_by()
+        for start_us, end_us, label, sheet in sorted(rows.values_list("start_us", "end_us", "label__name", "sheet")):
             marks[sheet].append(Event(label, start_us, end_us))
     return work
 
@@ -115,10 +119,9 @@ def _add_up(parts: list[Agreement]) -> Agreement:
     return total
 
 
-def _describe_pair(names: tuple[str, str], parts: list[Agreement]) -> PairAgreement:
-    total = _add_up(parts)
+def _describe_pair(names: tuple[str, str], total: Agreement, recordings: int) -> PairAgreement:
     scores = _scores(total) | {"kappa": total.cohen_kappa}
-    return PairAgreement(annotators=names, recordings=len(parts), **scores)
+    return PairAgreement(annotators=names, recordings=recordings, **scores)
 
 
 def _count_work(dataset: Dataset) -> list[AnnotatorProgress]:

@@ -10,6 +10,7 @@ from typing import Any
 
 from kinesics_ml.elicitation.codebook import Codebook
 from kinesics_ml.elicitation.proposals import Coding
+from kinesics_ml.elicitation.spelling import fold_text
 from kinesics_ml.elicitation.suggestions import Suggester
 from kinesics_ml.elicitation.wording import read_wording
 from kinesics_ml.errors import InputError
@@ -18,7 +19,7 @@ from kinesics_web.coding.items import Item, Reading, read_study
 from kinesics_web.coding.models import Source
 from kinesics_web.studies.models import Clip, Study
 
-MAX_LESSONS = 3000  # learnt in one request, the latest first; more would keep a coder waiting after a restart
+MAX_LESSONS = 300  # learnt in one request; more would keep a coder waiting after a restart
 KEPT_SUGGESTERS = 8
 REASONS = {"identical": "This text was coded so before", "wording": "From the wording", "similar": "Like earlier texts"}
 
@@ -72,7 +73,7 @@ def queue_texts(study: Study, user: Any, skip: int = 0, limit: int = 1, proposal
         is_second = any(vote.user_id != user_id for item in group for vote in item.votes)
         lessons = _list_lessons(codable, user_id, only_own=is_second)
         with _suggesting:
-            suggester = _teach((study.pk, user_id, is_second, codebook), codebook, lessons)
+            suggester = _teach((study.pk, user_id, is_second, codebook), codebook, lessons, group[0].text)
             found = suggester.suggest(group[0].text, group[0].referent)
         options = [Option(s.coding, codebook.describe_coding(s.coding), REASONS[s.basis]) for s in found]
         tasks.append(_make_task(group, options, is_second and not uncoded))
@@ -146,16 +147,21 @@ def _list_lessons(items: Iterable[Item], user_id: int, only_own: bool) -> list[L
     return lessons
 
 
-def _teach(key: Hashable, codebook: Codebook, lessons: Sequence[Lesson]) -> Suggester:
-    """A kept suggester learns only what is new. It cannot forget, so a changed coding starts it afresh."""
+def _teach(key: Hashable, codebook: Codebook, lessons: Sequence[Lesson], text: str) -> Suggester:
+    """A kept suggester learns only what is new. It cannot forget, so a changed coding starts it afresh.
+
+    It catches up over several requests: first on the text that is asked about, then on the latest lessons.
+    """
     suggester, known = _suggesters.pop(key, (None, set()))
     current = set(lessons)
     if suggester is None or not known <= current:
         suggester, known = Suggester(codebook), set()
-    new = current - known
-    for lesson in list(dict.fromkeys(filter(new.__contains__, lessons if new else ())))[-MAX_LESSONS:]:
+    new = list(dict.fromkeys(lesson for lesson in lessons if lesson not in known)) if known != current else []
+    new.sort(key=lambda lesson: fold_text(lesson[0]) == fold_text(text))
+    for lesson in new[-MAX_LESSONS:]:
         suggester.learn(*lesson)
-    _suggesters[key] = suggester, current
+        known.add(lesson)
+    _suggesters[key] = suggester, known
     while len(_suggesters) > KEPT_SUGGESTERS:
         _suggesters.popitem(last=False)
     return suggester
