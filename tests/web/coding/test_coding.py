@@ -1,4 +1,5 @@
 import pytest
+from rest_framework.test import APIClient
 
 from kinesics_web.coding.demo import code_demo_study
 from kinesics_web.coding.models import Coding
@@ -87,6 +88,28 @@ def test_an_editor_who_codes_is_blind_until_they_finish_and_then_gives_no_second
     assert seen() == [True] * 5
     assert [task["text"] for task in api.get(f"{base}/codings/", {"limit": 5}).json()["tasks"]] == ["nod"]
     assert api.post(f"{base}/codings/", {"proposals": [blink], "gestures": [["AU45"]]}).status_code == 400
+
+
+@pytest.mark.parametrize("path", ["coded-proposals/", "settlements/", "tables/proposals.csv", "tables/all.xlsx"])
+def test_an_editor_who_has_not_begun_sees_codings_only_by_giving_up_second_opinions(api, owner, member, project, path):
+    study = make_study(project, on=["wink", "blink"])
+    browser, program, url = APIClient(), APIClient(), f"/api/studies/{study.pk}/{path}"
+    browser.force_login(owner)
+    program.credentials(
+        HTTP_AUTHORIZATION=f"Bearer {browser.post('/api/tokens/', {'name': 'script'}).json()['secret']}"
+    )
+    program.get(url)
+    code(member("annotator"), study, "blink", "AD97")
+
+    browser.get(url)
+    page = browser.get(f"/studies/{study.pk}/coding/proposals/", {"search": "AD97"}).text
+    assert "No proposal matches" in page
+    assert "Show everybody’s codings" in page
+    assert next_task(api, study, skip=1)["text"] == "blink"
+
+    assert program.get(url).status_code == 200
+    assert [task["text"] for task in api.get(f"/api/studies/{study.pk}/codings/?limit=5").json()["tasks"]] == ["wink"]
+    assert "You have seen everybody’s codings" in browser.get(f"/studies/{study.pk}/coding/").text
 
 
 def test_imported_codes_teach_a_first_coding_but_not_a_second_opinion(api, project):

@@ -14,6 +14,7 @@ from kinesics_ml.elicitation.importing import MAX_COLUMNS, ROLES, Column
 from kinesics_ml.elicitation.report import write_results
 from kinesics_ml.elicitation.sheets import SHEETS
 from kinesics_web.analysis import downloads, gesture_sets, imports, results
+from kinesics_web.coding import blindness
 from kinesics_web.coding.api import StudyView, gesture_field, id_field
 from kinesics_web.datasets.models import Dataset
 from kinesics_web.projects import access
@@ -202,6 +203,8 @@ class Table(StudyView):
     )
     def get(self, request: Request, study_id: int, name: str, ending: str) -> HttpResponse:
         """A table. `all.xlsx` holds every one."""
+        if name in ("all", *results.REVEALING):
+            blindness.show_to_program(self.study, request)
         return downloads.send_table(
             self.study, request.user, name, ending, read(ComparedSerializer, request.query_params)
         )

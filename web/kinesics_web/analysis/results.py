@@ -22,6 +22,7 @@ from kinesics_web.studies.methods import describe_method
 from kinesics_web.studies.models import Referent, Study
 
 PHASES = {"starting": "start", "ending": "end"}
+REVEALING = ("index", "proposals")  # the tables that put texts beside their codes
 CODEBOOK_NAMES = {
     "facs": "the Facial Action Coding System (FACS)",
     "face-commands": "the action-unit groups of Masai et al.",
@@ -47,8 +48,8 @@ def load_results(study: Study) -> Results:
 
 
 def tabulate(study: Study, analysis: Analysis, user: Any, name: str) -> Sheet | None:
-    """One of the library's tables, as this member may see it. Two of them put texts beside their codes."""
-    if name in ("index", "proposals") and is_blind(study, user):
+    """One of the library's tables, as this member may see it."""
+    if name in REVEALING and is_blind(study, user):
         return SHEETS[name](analysis.without_wordings) if name == "index" else None
     return SHEETS[name](analysis)
 

@@ -206,6 +206,7 @@ class Codings(StudyView):
         """What waits for you. Identical texts come as one task."""
         query = read(QueueQuerySerializer, request.query_params)
         if self.source == Source.SETTLED:
+            blindness.show_to_program(self.study, request)
             return Response(CodingQueueSerializer(queues.queue_disputes(self.study, request.user, **query)).data)
         return Response(CodingQueueSerializer(queues.queue_texts(self.study, request.user, **query)).data)
 
@@ -243,7 +244,7 @@ class WithdrawSettlements(WithdrawCodings):
 class FinishCoding(StudyView):
     @extend_schema(request=None, responses={204: None})
     def post(self, request: Request, study_id: int) -> Response:
-        """For an editor who codes: see everybody's codings from now on, and give no more second opinions."""
+        """For an editor: see everybody's codings from now on, and give no more second opinions."""
         blindness.finish_coding(self.study, request.user)
         return Response(status=204)
 
@@ -269,6 +270,7 @@ class CodedProposals(StudyView):
     @extend_schema(parameters=[ProposalFilterSerializer], responses=CodedProposalSerializer(many=True))
     def get(self, request: Request, study_id: int) -> Response:
         """Every proposal that counts, with your coding and the final one."""
+        blindness.show_to_program(self.study, request)
         found, _ = codings.search_proposals(
             self.study, request.user, **read(ProposalFilterSerializer, request.query_params)
         )

@@ -21,6 +21,8 @@ from kinesics_web.shell.files import send_bytes
 from kinesics_web.shell.forms import errors_on
 from kinesics_web.studies.models import Study
 
+PAGES_THAT_HIDE = ("coding:settle", "analysis:gestures", "analysis:report")
+
 
 class CodeForm(forms.ModelForm):
     class Meta:
@@ -35,8 +37,9 @@ class CodeForm(forms.ModelForm):
 
 
 def show(request: HttpRequest, study: Study, template: str, **context: Any) -> HttpResponse:
-    is_blind = partial(blindness.is_blind, study, request.user)  # asked only by the pages that depend on it
-    return render(request, template, {"study": study, "project": study.project, "is_blind": is_blind, **context})
+    questions = (blindness.is_blind, blindness.has_begun, blindness.has_finished, blindness.lacks_opinions)
+    coder = {ask.__name__: partial(ask, study, request.user) for ask in questions}  # asked only where a page needs it
+    return render(request, template, {"study": study, "project": study.project, **coder, **context})
 
 
 def code_proposals(request: HttpRequest, pk: int) -> HttpResponse:
@@ -56,7 +59,8 @@ def settle_disputes(request: HttpRequest, pk: int) -> HttpResponse:
 def finish_coding(request: HttpRequest, pk: int) -> HttpResponse:
     blindness.finish_coding(access.fetch(request.user, Study, pk, Role.EDITOR), request.user)
     messages.success(request, "You now see everybody's codings. You can still code what nobody else has.")
-    return redirect("coding:proposals", pk)
+    back = request.POST.get("back", "")
+    return redirect(back if back in PAGES_THAT_HIDE else "coding:proposals", pk)
 
 
 def _show_desk(request: HttpRequest, study: Study, kind: str) -> HttpResponse:
