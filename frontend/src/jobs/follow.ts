@@ -1,4 +1,5 @@
-import { ApiError, api } from "../shell/api";
+import { api } from "../shell/api";
+import { isTemporary } from "../shell/requests";
 
 export interface Job {
   id: number;
@@ -23,7 +24,7 @@ export async function followJob(id: number | string, onUpdate: (job: Job) => voi
       onUpdate(job);
       if (job.ended) return job;
     } catch (error) {
-      if (error instanceof ApiError && error.status < 500) throw error;
+      if (!isTemporary(error)) throw error;
     }
     await new Promise((resume) => setTimeout(resume, pause));
   }

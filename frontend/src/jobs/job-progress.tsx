@@ -2,6 +2,7 @@
 import { render } from "preact";
 import { api, explain } from "../shell/api";
 import { toast } from "../shell/toast";
+import { percent, roughly } from "../shell/wording";
 import { followJob, type Job } from "./follow";
 
 const BADGES = {
@@ -11,12 +12,6 @@ const BADGES = {
   failed: ["Failed", "bad"],
   cancelled: ["Cancelled", ""],
 } as const;
-
-function timeLeft(seconds: number): string {
-  return seconds < 90
-    ? `about ${Math.max(1, Math.round(seconds))} s left`
-    : `about ${Math.round(seconds / 60)} min left`;
-}
 
 const LEAVING_MS = 15_000; // a page that is still here by then started a download, or was stopped
 let leftAt = Number.NEGATIVE_INFINITY;
@@ -63,7 +58,8 @@ class JobProgress extends HTMLElement {
           <p class="row">
             {job.state === "running" && (
               <span class="muted">
-                {Math.floor(job.progress * 100)}%{job.seconds_left !== null && `, ${timeLeft(job.seconds_left)}`}
+                {percent(job.progress)}
+                {job.seconds_left !== null && `, about ${roughly(Math.max(1, job.seconds_left))} left`}
               </span>
             )}
             {controls && job.state !== "done" && (

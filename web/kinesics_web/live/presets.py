@@ -1,5 +1,6 @@
 """The gesture sets that guided recording offers."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
@@ -50,6 +51,10 @@ def list_presets(project: Project, user: User, name: Sequence[str] = (), study: 
     for dataset, rows in groupby(labels.order_by("-dataset", "pk"), lambda label: label.dataset):
         gestures = [_gesture(label.name, label.command) for label in rows]
         presets.append(_preset(f"The labels of the data set “{dataset.name}”", gestures, dataset.pk))
+    seen: Counter[str] = Counter()
+    for preset in presets:  # people choose by name
+        seen[title := preset["name"]] += 1
+        preset["name"] += f" ({seen[title]})" * (seen[title] > 1)
     return presets
 
 

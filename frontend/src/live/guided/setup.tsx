@@ -11,6 +11,8 @@ import { type Gesture, type Plan, partsOf, secondsOf } from "./plan";
 interface Preset {
   name: string;
   dataset: number | null;
+  /** Its gestures have to be asked for. */
+  study: number | null;
   gestures: Gesture[];
 }
 
@@ -71,11 +73,14 @@ export function Setup({ device, onStart }: { device: Device; onStart(plan: Plan)
   const own = useLoaded(async () => (names.length ? api<Preset[]>("GET", `${path}?${query}`) : []), `${query}`) ?? [];
   const datasets = useDatasets(device);
   const model = useModels(device).find(({ id }) => id === device.model);
-  const codesOf = (name: string) =>
-    [...own, ...presets].flatMap(({ gestures }) => gestures).find((known) => known.name === name)?.codes ?? [];
-  const preset =
+  const entry =
     presets.find(({ name, dataset }) => (chosen ? name === chosen : dataset === Number(asked.get("dataset")))) ??
     presets[0];
+  const study = entry?.study;
+  const studied = useLoaded(async () => (study ? api<Preset[]>("GET", `${path}?study=${study}`) : []), study) ?? [];
+  const preset = studied.find((loaded) => loaded.study === study) ?? entry;
+  const known = [...own, ...studied, ...presets].flatMap(({ gestures }) => gestures);
+  const codesOf = (name: string) => known.find((gesture) => gesture.name === name)?.codes ?? [];
   const listed = calibrates
     ? device.labels
     : chosen === OWN
@@ -139,7 +144,7 @@ export function Setup({ device, onStart }: { device: Device; onStart(plan: Plan)
         ) : (
           <Field label="Gesture set">
             <select
-              value={chosen === OWN ? OWN : preset?.name}
+              value={chosen === OWN ? OWN : entry?.name}
               onChange={({ currentTarget }) => choose(currentTarget.value)}
             >
               {[...presets.map(({ name }) => name), OWN].map((name) => (
