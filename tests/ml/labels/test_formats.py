@@ -183,7 +183,7 @@ def test_files_of_real_tools_are_read(data, file, count, first):
     )
 
 
-@pytest.mark.parametrize("mark", ["", ".", ","])
+@pytest.mark.parametrize("mark", ["", ".", ",", " ", "'"])
 def test_shrec_frames_may_have_thousands_marks(read, mark):
     labels = read(f"1;ONE;987;1{mark}034;TAP;1{mark}200;1{mark}260;\n2;TWO;1{mark}001;1{mark}100;\n")
     assert [(found.start, found.end) for found in labels.marks] == [(986, 1034), (1199, 1260), (1000, 1100)]

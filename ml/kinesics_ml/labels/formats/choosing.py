@@ -92,7 +92,7 @@ def _find_table_reader(rows: list[tuple[str, ...]]) -> Reader | None:
     most = partial(_most, shapes)
     if most("tt[1nt]{3,4}") and any(cell.upper() in corpora.IPN_GESTURES for cells in rows for cell in cells[1:2]):
         return corpora.read_ipn
-    if _is_shrec([tuple(map(drop_thousands_mark, cells)) for cells in rows]):
+    if _is_shrec([tuple(map(drop_thousands_mark, filter(None, cells))) for cells in rows]):
         return corpora.read_shrec
     header = any(shape == "ttt" for shape in shapes)
     if (most("[1n]{2}t+") and not header and _ordered(rows, 0) and not _sampled(rows)) or (

@@ -33,7 +33,7 @@ def read_time(text: str, decimal_mark: str = ".") -> float | None:
 
 def drop_thousands_mark(text: str) -> str:
     """Frames are whole, so “1.234” and “1,234” are both thousands."""
-    return re.sub(r"[.,]", "", text) if re.fullmatch(r"[1-9]\d{0,2}([.,]\d{3})+", text) else text
+    return re.sub(r"\D", "", text) if re.fullmatch(r"[1-9]\d{0,2}([.,'’\s]\d{3})+", text) else text
 
 
 def read_frame(text: str) -> int | None:

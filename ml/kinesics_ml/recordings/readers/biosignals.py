@@ -55,6 +55,7 @@ def read_xdf(path: Path, reading: Reading) -> Columns:
         rate=rate if (rate := float(stream["info"]["nominal_srate"][0])) > 0 else None,
         time_unit="s",
         marks=marks,
+        notes=[] if stream.get("footer") else ["The stream has no footer, so the file may be cut off before its end."],
         streams=tuple(signals),
         stream=chosen,
         question=Question("stream", f"It has several streams: {', '.join(signals)}. Which is wanted?")

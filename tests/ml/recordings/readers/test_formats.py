@@ -152,6 +152,12 @@ def test_an_xdf_file_with_two_streams_asks_which_is_wanted(read):
     assert (found.rate, found.values[:3, 0].tolist()) == (50, [0, 1, 2])
 
 
+def test_an_xdf_file_that_was_cut_off_says_so(read, data):
+    content = (data / "samples/recordings/minimal.xdf").read_bytes()
+    whole, cut = (read(part, "a.xdf").notes for part in (content, content[: content.index(b"<first_timestamp>") - 60]))
+    assert ("cut off" in str(whole), "cut off" in str(cut)) == (False, True)
+
+
 def edf(path):
     from pyedflib import highlevel
 
