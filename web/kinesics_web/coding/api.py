@@ -18,7 +18,7 @@ from kinesics_web.coding.models import BASES, Code, Combination, Frequency, Sour
 from kinesics_web.projects import access
 from kinesics_web.projects.models import Role
 from kinesics_web.projects.viewsets import ChildViewSet, MemberViewSet
-from kinesics_web.shell.api import Pages, read
+from kinesics_web.shell.api import Pages, id_field, read
 from kinesics_web.studies.models import Study
 
 MAX_GESTURES = 12  # in a proposal, and codes in a gesture
@@ -34,10 +34,6 @@ class StudyView(views.APIView):
         super().initial(request, *args, **kwargs)
         role = self.read_role if request.method in SAFE_METHODS else self.write_role
         self.study = access.fetch(request.user, Study, kwargs["study_id"], role)
-
-
-def id_field(**options: Any) -> serializers.IntegerField:
-    return serializers.IntegerField(min_value=1, max_value=2**63 - 1, **options)
 
 
 def gesture_field(**options: Any) -> serializers.ListField:

@@ -17,13 +17,12 @@ from kinesics_web.jobs.api import JobSerializer
 from kinesics_web.projects import access
 from kinesics_web.projects.models import Role
 from kinesics_web.projects.viewsets import ChildViewSet, MemberViewSet
-from kinesics_web.shell.api import read
+from kinesics_web.shell.api import id_field, read
 from kinesics_web.shell.files import send_bytes, send_file
 from kinesics_web.training import reports, starting, store
 from kinesics_web.training.models import Score, TrainedModel
 
 FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
-ANY_ID: dict[str, Any] = {"min_value": 1, "max_value": 2**63 - 1, "allow_null": True}
 
 
 class ModelSummarySerializer(serializers.ModelSerializer):
@@ -68,7 +67,7 @@ class ModelDetailSerializer(ModelSummarySerializer):
 
 
 class ChosenDatasetSerializer(serializers.Serializer):
-    dataset = serializers.IntegerField(min_value=1, max_value=2**63 - 1)
+    dataset = id_field()
 
 
 class EffortSerializer(serializers.Serializer):
@@ -81,7 +80,7 @@ class TrainingSerializer(ChosenDatasetSerializer, EffortSerializer):
     recipe = serializers.ChoiceField(list(RECIPES), default="default")
     seed = serializers.IntegerField(default=0)
     rounds = serializers.IntegerField(default=None, allow_null=True, help_text="The most pseudo-label rounds.")
-    teacher = serializers.IntegerField(default=None, help_text="A model that makes the pseudo-labels.", **ANY_ID)
+    teacher = id_field(default=None, help_text="A model that makes the pseudo-labels.", allow_null=True)
 
 
 class TrainingRunsSerializer(TrainingSerializer):
@@ -89,7 +88,7 @@ class TrainingRunsSerializer(TrainingSerializer):
 
 
 class ExamSerializer(serializers.Serializer):
-    dataset = serializers.IntegerField(default=None, help_text="By default, the model's own.", **ANY_ID)
+    dataset = id_field(default=None, help_text="By default, the model's own.", allow_null=True)
     split = serializers.ChoiceField(Split.choices, default=Split.TEST)
     participant = serializers.CharField(max_length=200, default="", allow_blank=True, help_text="By default, everyone.")
 
