@@ -15,12 +15,12 @@ from kinesics_ml.elicitation.report import write_results
 from kinesics_ml.elicitation.sheets import SHEETS
 from kinesics_web.analysis import downloads, gesture_sets, imports, results
 from kinesics_web.coding import blindness
-from kinesics_web.coding.api import StudyView, gesture_field, id_field
+from kinesics_web.coding.api import StudyView, gesture_field
 from kinesics_web.datasets.models import Dataset
 from kinesics_web.projects import access
 from kinesics_web.projects.models import Project, Role
 from kinesics_web.projects.viewsets import ChildViewSet
-from kinesics_web.shell.api import read
+from kinesics_web.shell.api import id_field, read
 from kinesics_web.studies.models import Referent, Study
 
 FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
