@@ -21,7 +21,7 @@ from django.db.models import (
 from django.db.models.functions import Coalesce, Greatest
 
 from kinesics_ml.labels.event import to_seconds
-from kinesics_web.annotation.models import Event, Purpose, Sheet, Stage, Step
+from kinesics_web.annotation.models import Event, Purpose, Sheet, Stage, Step, Suggestion
 from kinesics_web.annotation.sheets import unsettled_sheets, withheld_from
 from kinesics_web.datasets.models import Dataset, Label, Recording
 
@@ -96,11 +96,16 @@ def count_labels(dataset: Dataset, user: Any) -> list[LabelCount]:
 
 
 def next_recording(dataset: Dataset, user: Any, after: int | None = None) -> Recording | None:
-    """The user's blind work if they have any, else what is unfinished, with the most doubtful suggestions first."""
+    """The user's blind work if they have any, else what is unfinished, with the most doubtful suggestions first.
+
+    A complete recording is unfinished while a model disputes one of its labels, or offers times for its order.
+    """
     recordings = with_progress(dataset.recordings.all(), user)
     queue = recordings.filter(progress=Progress.ASSIGNED)
     if not queue.exists():
-        queue = recordings.exclude(progress__in=[Progress.COMPLETE, Progress.BLIND])
+        disputes = Suggestion.objects.filter(sheet=OuterRef("shared__pk"), decision="open").exclude(disputes="")
+        questioned = Q(waiting__gt=0) & (Q(shared__step_count__gt=F("shared__event_count")) | Exists(disputes))
+        queue = recordings.exclude(progress=Progress.BLIND).filter(~Q(progress=Progress.COMPLETE) | questioned)
     queue = queue.order_by("-priority", "pk")
     if skipped := queue.filter(pk=after).first():
         later = Q(priority__lt=skipped.priority) | Q(priority=skipped.priority, pk__gt=after)

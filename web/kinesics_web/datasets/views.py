@@ -1,5 +1,6 @@
 """The pages of data sets, their labels and their recordings."""
 
+from functools import partial
 from typing import Any
 
 from django.contrib import messages
@@ -13,7 +14,7 @@ from kinesics_ml.errors import InputError
 from kinesics_ml.recordings.layouts import TITLES
 from kinesics_web.accounts.requests import SignedInRequest
 from kinesics_web.annotation.labels import ensure_labels
-from kinesics_web.annotation.progress import Progress, count_labels
+from kinesics_web.annotation.progress import Progress, count_labels, next_recording
 from kinesics_web.datasets import erasing, exporting, forms, merging, organising, videos
 from kinesics_web.datasets.models import Dataset, FileState, Label, Recording, Split, UploadedFile
 from kinesics_web.datasets.serializers import HoldOutSerializer
@@ -66,6 +67,7 @@ def show_dataset(request: SignedInRequest, pk: int) -> HttpResponse:
         most=max((count.gestures for count in counts), default=0) or 1,
         splits=Split.choices,
         question=questions.first() if dataset.can_edit else None,
+        next_recording=partial(next_recording, dataset, request.user),
     )
 
 
