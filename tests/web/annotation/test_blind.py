@@ -16,6 +16,19 @@ def give_out(api, dataset, clients, per_recording=None, **more):
     return api.post(f"/api/datasets/{dataset.pk}/blind/", asked | more)
 
 
+def test_the_page_gives_out_the_named_recordings_and_participants_only(api, owner, dataset, add_recording, labels):
+    first, _, third = (add_recording(name) for name in ("one", "two", "three"))
+    dataset.recordings.filter(pk=third.pk).update(participant="p3")
+
+    def submit(only):
+        form = {"annotators": [owner.pk], "per_recording": 1, "scope": "all", "only": only}
+        return api.post(f"/datasets/{dataset.pk}/blind/", form, format="multipart")
+
+    assert "no name or participant “four”" in submit("one, four").text
+    submit("one, p3,")
+    assert set(dataset.recordings.filter(sheets__annotator=owner)) == {first, third}
+
+
 @pytest.fixture
 def pair(api, member, dataset, recording, labels):
     clients = [member("annotator"), member("annotator")]
@@ -194,6 +207,14 @@ def test_a_consensus_disputes_a_shared_label_instead_of_replacing_it(pair, api, 
     editor = Editor(api, recording)
     assert editor.items("suggestion")[0]["value"]["disputes"] == editor.items()[0]["id"]
     assert [event.label for event in settled(recording).events] == ["pinch"]
+
+
+def test_next_leads_to_a_complete_recording_only_while_a_model_disputes_a_label(api, dataset, recording, labels):
+    store_labels(dataset, {recording: Labels((event("wave", 1, 2),), coverage=None)}, "owner")
+    for label, expected in (("pinch", recording.pk), ("wave", None)):
+        store_suggestions(recording, [guess(label, 1, 2, 0.99)], "Run 1")
+        assert api.get(f"/api/datasets/{dataset.pk}/next/").json()["recording"] == expected
+        assert ("Review suggestions" in api.get(f"/datasets/{dataset.pk}/").text) == bool(expected)
 
 
 def test_next_leads_an_annotator_through_their_own_work(pair, dataset, recording, add_recording):

@@ -40,15 +40,20 @@ def possible_annotators(dataset: Dataset) -> QuerySet[User]:
     return User.objects.filter(pk__in=members.values("user")).order_by("username")
 
 
-def choose_recordings(dataset: Dataset, scope: str, sample: int | None = None) -> list[int]:
-    """`scope` is "all", "unfinished" or a split."""
+def choose_recordings(dataset: Dataset, scope: str, sample: int | None = None, only: str = "") -> list[int]:
+    """`scope` is "all", "unfinished" or a split. `only` names recordings or participants, separated by commas."""
     recordings = dataset.recordings.all()
     if scope == "unfinished":
         complete = Sheet.objects.filter(purpose=Purpose.SHARED, covered_us=F("recording__duration_us"))
         recordings = recordings.exclude(pk__in=complete.values("recording"))
     elif scope != "all":
         recordings = recordings.filter(split=scope)
-    if not (ids := list(recordings.values_list("pk", flat=True))):
+    rows = list(recordings.values_list("pk", "name", "participant"))
+    if names := {name.strip() for name in only.split(",")} - {""}:
+        if unknown := names - {name for row in rows for name in row[1:]}:
+            raise InputError(f"Among these recordings, there is no name or participant “{min(unknown)}”.")
+        rows = [row for row in rows if names.intersection(row[1:])]
+    if not (ids := [row[0] for row in rows]):
         raise InputError("The data set has no such recordings.")
     return sorted(random.sample(ids, min(sample, len(ids)))) if sample else ids
 

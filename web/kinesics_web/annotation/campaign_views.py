@@ -45,8 +45,8 @@ def _edit(request: SignedInRequest, campaign: Campaign) -> HttpResponse:
     recruiting.fields["failed_check"].label = "When they fail on gold"
     if all([form.is_valid(), recruiting.is_valid()]):
         with errors_on(form):
-            scope, gold = form.cleaned_data["scope"], form.cleaned_data["gold"]
-            work = blind.choose_recordings(dataset, scope) if scope else None
+            scope, only, gold = (form.cleaned_data[name] for name in ("scope", "only", "gold"))
+            work = blind.choose_recordings(dataset, scope or "all", only=only) if scope or only else None
             campaign.recruiting = recruiting.recruiting.model_dump()
             return redirect(crowd.save_campaign(campaign, work, [recording.pk for recording in gold]))
     context = {"dataset": dataset, "project": dataset.project, "form": form, "recruiting": recruiting, "is_new": is_new}

@@ -37,10 +37,15 @@ class LongSelectMultiple(LongSelect, forms.SelectMultiple):
     pass
 
 
+def _only_field() -> forms.CharField:
+    return forms.CharField(label="Only these", required=False, help_text="Recordings or participants, with commas.")
+
+
 class AssignmentForm(forms.Form):
     annotators = forms.ModelMultipleChoiceField(User.objects.none(), widget=forms.CheckboxSelectMultiple)
     per_recording = forms.IntegerField(label="People per recording", initial=2, min_value=1, max_value=20)
     scope = forms.ChoiceField(label="Recordings", choices=SCOPES)
+    only = _only_field()
     sample = forms.IntegerField(
         label="Only a random sample of",
         required=False,
@@ -55,6 +60,7 @@ class AssignmentForm(forms.Form):
 
 class CampaignForm(forms.ModelForm):
     scope = forms.ChoiceField(label="Recordings to annotate", choices=SCOPES, required=False)
+    only = _only_field()
 
     class Meta:
         model = Campaign

@@ -93,7 +93,7 @@ def show_blind(request: SignedInRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             asked = form.cleaned_data
-            recordings = blind.choose_recordings(dataset, asked["scope"], asked["sample"])
+            recordings = blind.choose_recordings(dataset, asked["scope"], asked["sample"], asked["only"])
             made = blind.assign(dataset, recordings, asked["annotators"], asked["per_recording"])
             messages.success(request, f"Gave out {made:,} annotation{pluralize(made)}.")
             return redirect("annotation:blind", pk)
