@@ -13,6 +13,7 @@ from kinesics_web.datasets.models import Dataset
 from kinesics_web.datasets.storing import store_dataset
 from kinesics_web.jobs.models import Job
 from kinesics_web.training.models import TrainedModel
+from kinesics_web.training.reports import compare_models
 from kinesics_web.training.starting import load_material
 from tests.web.stored import store_recording
 
@@ -110,6 +111,11 @@ def test_a_recording_that_was_learnt_from_does_not_count_as_a_test_in_any_data_s
         ({"participant": "?"}, "no recordings of"),
     ]:
         assert cause in api.post(f"/api/models/{model}/evaluate/", exam).json()["detail"]
+    assert set(api.get(f"/models/{model}/score/").context["form"].fields["dataset"].queryset) == {dataset, copy}
+    trained = TrainedModel.objects.get()
+    twin = TrainedModel.objects.create(project=dataset.project, card=trained.card)
+    assert compare_models([twin, trained])[f"{copy}, test"][0]["cells"][0] == "–"
+    assert compare_models([twin, trained])[f"{copy}, test"][0]["cells"][1].endswith("%")
 
 
 def test_a_model_survives_download_and_upload_and_a_damaged_one_is_refused(api, project, train):

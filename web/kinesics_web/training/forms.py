@@ -23,7 +23,7 @@ class EffortForm(forms.Form):
     effort = forms.TypedChoiceField(
         label="How long to train",
         coerce=float,
-        choices=[("1", "In full: a few minutes"), ("0.1", "Briefly: a first look")],
+        choices=[("1", "In full"), ("0.1", "Briefly: a first look")],
         initial="1",
         widget=forms.RadioSelect,
     )

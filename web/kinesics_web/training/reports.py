@@ -103,9 +103,16 @@ def list_outcomes(trained: TrainedModel, user: Any, split: str, true: str, predi
     ]
 
 
-def compare_reports(models: list[TrainedModel], split: str) -> list[dict[str, Any]]:
+def compare_models(models: list[TrainedModel]) -> dict[str, list[dict[str, Any]]]:
+    """A table for each kind of report that one of them has."""
+    exams = {split.capitalize(): [report_of(m, split) or {} for m in models] for split in ("validation", "test")}
+    for score in Score.objects.filter(model__in=models, dataset__deleted_at=None).select_related("dataset"):
+        exams.setdefault(str(score), [{}] * len(models))[[m.pk for m in models].index(score.model_id)] = score.report
+    return {title: _compare(reports) for title, reports in exams.items()}
+
+
+def _compare(reports: list[Report]) -> list[dict[str, Any]]:
     """A row for each metric, and for each label's F1, with a cell for each model."""
-    reports = [report_of(trained, split) or {} for trained in models]
     scores = [{score["label"]: score["f1"] for score in report.get("by_label", ())} for report in reports]
     measured = [(metric, [report.get(metric.key) for report in reports]) for metric in METRICS]
     for label in sorted({label for own in scores for label in own}):

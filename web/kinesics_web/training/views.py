@@ -1,3 +1,5 @@
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from django.contrib import messages
@@ -8,8 +10,10 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from kinesics_ml.errors import InputError
 from kinesics_ml.models.recipes import RECIPES
 from kinesics_web.accounts.requests import SignedInRequest
+from kinesics_web.annotation.progress import next_recording
 from kinesics_web.datasets.models import Dataset
 from kinesics_web.jobs.models import Job
 from kinesics_web.projects import access, trash
@@ -30,6 +34,16 @@ from kinesics_web.training.models import TrainedModel
 
 def _datasets(project: Project) -> QuerySet[Dataset]:
     return access.outside_trash(Dataset).filter(project=project)
+
+
+def _fitting(trained: TrainedModel) -> QuerySet[Dataset]:
+    """The data sets that the model can read."""
+    fit = [trained.dataset_id or 0]
+    for dataset in _datasets(trained.project):
+        with suppress(InputError):
+            starting.require_fit(trained, dataset.recordings.all())
+            fit.append(dataset.pk)
+    return _datasets(trained.project).filter(pk__in=fit)
 
 
 def _models(project: Project) -> QuerySet[TrainedModel]:
@@ -101,6 +115,7 @@ def show_model(request: SignedInRequest, pk: int) -> HttpResponse:
         "dataset": dataset,
         "scores": reports.describe_report(trained, split),
         "parts": parts,
+        "next_recording": dataset and partial(next_recording, dataset, request.user),
         "curves": {name: trained.card.get(name, []) for name in ("curve", "rounds")},
     }
     return render(request, "training/model.html", context)
@@ -130,7 +145,7 @@ def compare_models(request: SignedInRequest, pk: int) -> HttpResponse:
     if len(models) < 2:
         messages.info(request, "Tick two or more trained models to compare them.")
         return redirect("training:list", pk)
-    tables = {split: reports.compare_reports(models, split) for split in ("validation", "test")}
+    tables = reports.compare_models(models)
     return render(request, "training/compare.html", {"project": project, "models": models, "tables": tables})
 
 
@@ -147,7 +162,7 @@ def suggest_labels(request: SignedInRequest, pk: int) -> HttpResponse:
 def calibrate_model(request: SignedInRequest, pk: int) -> HttpResponse:
     trained = access.fetch(request.user, TrainedModel, pk, Role.EDITOR)
     initial = {"wearer": f"{request.GET.get('dataset', trained.dataset_id)}:{request.GET.get('participant')}"}
-    form = CalibrationForm(_datasets(trained.project), request.POST or None, initial=initial)
+    form = CalibrationForm(_fitting(trained), request.POST or None, initial=initial)
     if form.is_valid():
         with errors_on(form):
             dataset, participant = form.wearers[form.cleaned_data["wearer"]]
@@ -176,8 +191,9 @@ def evaluate_model(request: SignedInRequest, pk: int) -> HttpResponse:
 
 def score_model(request: SignedInRequest, pk: int) -> HttpResponse:
     trained = access.fetch(request.user, TrainedModel, pk, Role.EDITOR)
-    datasets = _datasets(trained.project)
-    initial = {"dataset": datasets.exclude(pk=trained.dataset_id or 0).first(), "split": "test"}
+    datasets, wearer = _fitting(trained), trained.card.get("calibrated_for")
+    other = None if wearer else datasets.exclude(pk=trained.dataset_id or 0).exclude(recordings=None).first()
+    initial = {"dataset": other or trained.dataset_id, "split": "test", "participant": wearer}
     form = ExamForm(datasets, request.POST or None, initial=initial)
     if form.is_valid():
         with errors_on(form):
