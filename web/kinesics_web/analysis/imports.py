@@ -32,12 +32,13 @@ _PSEUDONYM = re.compile(r"[A-Za-z]{0,3}[ _-]?\d{1,6}")
 
 def preview_import(file: Any, has_header: bool | None, columns: Sequence[Column] | None) -> dict[str, Any]:
     table, columns = _read(file, has_header, columns)
+    spread = table.rows[:: len(table.rows) // 50 + 1]  # in a sorted table, the first rows all look alike
     preview: dict[str, Any] = {
         "has_header": not table.rows or table.rows[0].line != table.header.line,
         "columns": [
             {
                 "title": title,
-                "samples": [*dict.fromkeys(row.cell(at)[:80] for row in table.rows[:50])][:4],
+                "samples": [*dict.fromkeys(row.cell(at)[:80] for row in spread)][:4],
                 "role": c.role,
                 "owner": c.owner,
             }
