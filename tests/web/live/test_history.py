@@ -1,7 +1,7 @@
 import numpy as np
 
 from kinesics_ml.recordings.layouts import Layout
-from kinesics_ml.recordings.simulation import simulate_eyewear
+from kinesics_ml.recordings.simulation import simulate_eyewear, simulate_hand
 from kinesics_web.live.history import History, find_faults
 from kinesics_web.live.protocol import Format
 
@@ -34,3 +34,13 @@ def test_flat_saturated_and_missing_channels_are_named_and_healthy_ones_are_not(
     values[:, 16:] = 1, 0, 0, 0  # a head that holds still
     expected = {"optical_1": "saturated", "optical_2": "flat", "optical_3": "missing", "optical_4": "saturated"}
     assert find_faults(values, stream) == expected
+
+
+def test_a_joint_at_the_origin_is_no_fault_but_a_frozen_hand_is():
+    recording, _ = simulate_hand()
+    stream = Format(channels=recording.channels, layout=recording.layout, rate=recording.rate)
+    values = recording.values[: round(3 * recording.rate)].copy()
+    values[:, :3] = 0
+    assert find_faults(values, stream) == {}
+    values[:] = values[0]
+    assert find_faults(values, stream) == dict.fromkeys(recording.channels, "flat")

@@ -57,6 +57,8 @@ def find_faults(values: NDArray[np.float32], stream: Format) -> dict[str, Fault]
         return {}
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     at_low, at_high = (values == low).mean(axis=0), (values == high).mean(axis=0)
+    joints = [column for body in stream.layout.bodies for joint in body.columns for column in joint]
+    tracked = set(joints) if (high[joints] > low[joints]).any() else set()
     faults: dict[str, Fault] = {}
     for column in np.flatnonzero(np.isnan(low) | (np.maximum(at_low, at_high) > 0.3)):
         name = stream.channels[column]
@@ -65,6 +67,8 @@ def find_faults(values: NDArray[np.float32], stream: Format) -> dict[str, Fault]
             faults[name] = "missing"
         elif name.lower().startswith("quat"):
             continue  # an orientation sensor rounds a still head to one value
+        elif column in tracked:
+            continue  # a tracker may measure from one joint, as MediaPipe measures depth from the wrist
         elif held in RAILS:
             faults[name] = "saturated"
         elif low[column] == high[column]:
