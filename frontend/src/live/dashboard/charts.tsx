@@ -76,8 +76,12 @@ export function Probabilities({ feed }: { feed: Feed }) {
       trace(pen, rows, rows.find(since), (row) => [x(rows.time(row)), rises(row) ? y(at(row)) : Number.NaN]);
     }
     Object.assign(pen, { fillStyle: ink("text"), textAlign: "left" });
-    for (const event of events)
-      if (event.start > since) pen.fillText(event.label, x(event.start) + 3, 9, (width - left) / 5);
+    let free = left; // names must not run into each other
+    for (const { label, start } of [...events].sort((one, other) => one.start - other.start)) {
+      if (start <= since || x(start) < free) continue;
+      pen.fillText(label, x(start) + 3, 9, (width - left) / 5);
+      free = x(start) + 3 + Math.min(pen.measureText(label).width, (width - left) / 5);
+    }
   };
   return (
     <section class="card stack tight">
