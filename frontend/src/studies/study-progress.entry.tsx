@@ -84,7 +84,7 @@ function Overview({ id, progress: first }: { id: number; progress: Progress }) {
               <li key={name}>
                 <span>{name}</span>
                 <span class="number">
-                  <b>{count}</b> <span class="muted">{Math.round((100 * count) / started)}%</span>
+                  <b>{count}</b> <span class="muted">· {Math.round((100 * count) / started)}%</span>
                 </span>
                 <progress max={started} value={count} aria-hidden="true" />
               </li>

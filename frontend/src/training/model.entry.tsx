@@ -23,7 +23,8 @@ function Rounds({ rounds }: { rounds: Round[] }) {
     <section class="card stack">
       <h2>Pseudo-label rounds</h2>
       <p class="help">
-        Each round also learns from the model’s confident guesses on unlabelled time. The best round is kept.
+        Each round also learns from the model’s confident guesses on unlabelled time. A round that does harm is dropped.
+        On a small validation part, one mistake more counts as chance.
       </p>
       <table>
         <thead>
