@@ -4,7 +4,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests import chromium
 from tests.needs import lack
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=chromium.PATIENCE_MS)
 
 
 # Playwright leaves an event loop running in this thread until it stops, and Django refuses queries under one.

@@ -85,7 +85,7 @@ def check_every_page(page, paths):
         if not (route := route_of(page.url)):
             continue
         del unseen[route]
-        expect(page.locator("[aria-busy=true]")).to_have_count(0)
+        expect(chromium.settled(page).locator("[aria-busy=true]")).to_have_count(0)
         chromium.assert_accessible(page)
         page.set_viewport_size(chromium.PHONE)
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), f"{url} is wider than a phone"

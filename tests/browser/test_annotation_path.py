@@ -13,10 +13,11 @@ from tests.site import wait_for
 MINUTES = 300_000
 
 
-def test_a_model_trained_on_an_upload_suggests_labels_for_a_new_recording(site, visit, data):
+def test_a_model_trained_on_an_upload_suggests_labels_for_a_new_recording(site, visit, data, tmp_path):
     folder, owner, project = data / "shrec2021", site.owner, site.new_project()
     page = visit(f"/projects/{project}/datasets/", owner)
-    archive = {"name": "shrec2021.zip", "mimeType": "application/zip", "buffer": zip_folder(folder)}
+    archive = tmp_path / "shrec2021.zip"
+    archive.write_bytes(zip_folder(folder))
     page.get_by_label("Choose files").set_input_files(archive)
     expect(page.get_by_role("link", name="See the recordings")).to_be_visible(timeout=MINUTES)
     [dataset] = [one["id"] for one in owner.get(f"/api/projects/{project}/datasets/")["results"]]

@@ -34,9 +34,9 @@ def test_importing_munzlinger_gives_an_agreement_page_with_the_confirmed_values(
     page.get_by_role("button", name="Import", exact=True).click()
     expect(page.locator(".stats")).to_contain_text("Agreement rate, AR 0.122")
     expect(page.locator(".stats")).to_contain_text("κ 0.088 0.069 to 0.107")
+    chromium.assert_accessible(page)
     rates = page.get_by_role("group", name="Agreement by referent").locator("td:nth-child(3)").all_inner_texts()
     assert [rate[:5] for rate in rates[:8]] == ["0.176", "0.160", "0.088", "0.071", "0.052", "0.049", "0.311", "0.073"]
-    chromium.assert_accessible(page)
 
 
 def test_baillys_wide_table_is_mapped_to_its_keys_in_the_preview(site, visit, data):

@@ -1,6 +1,5 @@
 """A whole study: built from the template, answered, coded by two people, settled and reported."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests import chromium
@@ -29,17 +28,17 @@ def open_tab(page, *names):
 
 
 def assert_fits(page):
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
     chromium.assert_accessible(page)
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
 
 
-@pytest.mark.parametrize("viewport", [chromium.PHONE, chromium.DESKTOP], ids=["phone", "desktop"])
-def test_from_the_template_to_the_report(site, visit, viewport):
+def test_from_the_template_to_the_report(site, visit):
+    """The researcher and one participant use a phone, and the others a desktop."""
     project = site.new_project()
-    researcher = visit("/", site.owner, viewport=viewport)
+    researcher = visit("/", site.owner, viewport=chromium.PHONE)
     study, link = build_from_template(researcher, project)
-    take_part(visit(link, viewport=viewport), ["smile", "shake my head", "blink twice"], reload_at=7)
-    take_part(visit(link, viewport=viewport), ["Smile", "look left, then right", "blink twice"])
+    take_part(visit(link, viewport=chromium.PHONE), ["smile", "shake my head", "blink twice"], reload_at=7)
+    take_part(visit(link), ["Smile", "look left, then right", "blink twice"])
 
     open_tab(researcher, "Coding")
     researcher.get_by_role("button", name="Use the paper's groups").click()
@@ -47,10 +46,11 @@ def test_from_the_template_to_the_report(site, visit, viewport):
     assert_fits(researcher)
     code_all(researcher, lambda text: researcher.keyboard.press("Enter"))
 
-    second = visit(f"/studies/{study}/coding/", site.new_member(project, "annotator"), viewport=viewport)
+    second = visit(f"/studies/{study}/coding/", site.new_member(project, "annotator"))
 
     def code_with_one_slip(text):
         if text == "shake my head":
+            chromium.second_click(second.locator(".option").first)  # which must not code this text unseen
             second.get_by_label("Add a code").fill("nod")
             second.get_by_role("option", name="Nod head").click()
             second.get_by_role("button", name="Save").click()

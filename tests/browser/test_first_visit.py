@@ -32,26 +32,29 @@ def test_the_printed_link_leads_to_a_demo_of_all_three_jobs_and_every_page_is_ac
     create_account(page, "owner")
     page.get_by_role("button", name="Make a demo project").click()
     expect(page.get_by_role("navigation", name="Main")).to_contain_text("Simulated")
-    overview = page.url
+    for name in ("Review suggestions", "Open the dashboard"):  # the page reloads itself as each training ends
+        expect(page.get_by_role("link", name=name)).to_be_visible(timeout=MINUTES)
+    overview = chromium.settled(page).url
 
     page.get_by_role("link", name="See agreement").click()
     expect(page.get_by_role("main")).to_contain_text("κ")
 
     page.goto(overview)
-    page.get_by_role("link", name="Review suggestions").click(timeout=MINUTES)
+    page.get_by_role("link", name="Review suggestions").click()
     expect(page.locator("#event-list li.suggestion").first).to_be_visible()
     page.keyboard.press("a")
     expect(page.locator("#event-list li.event")).to_have_count(1)
 
     page.goto(overview)
-    page.get_by_role("link", name="Open the dashboard").click(timeout=MINUTES)
+    page.get_by_role("link", name="Open the dashboard").click()
     page.get_by_role("button", name=re.compile("simulat", re.IGNORECASE)).first.click()
     expect(page.get_by_label("Event log").locator(".label").first).to_be_visible()
 
     page.get_by_role("link", name="Members").click()
     page.get_by_role("button", name="Make a link").click()
+    link = page.get_by_label("Invitation link").input_value()
     chromium.assert_accessible(page)
-    colleague = visit(page.get_by_label("Invitation link").input_value(), color_scheme="dark", viewport=chromium.PHONE)
+    colleague = visit(link, color_scheme="dark", viewport=chromium.PHONE)
     create_account(colleague, "colleague")
     expect(colleague.get_by_role("heading", name="Demo")).to_be_visible()
     chromium.assert_accessible(colleague)

@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from kinesics_ml.recordings.folders import read_dataset, write_dataset
 from kinesics_ml.recordings.simulation import hand_dataset
-from tests.chromium import assert_accessible
+from tests.chromium import assert_accessible, settled
 from tests.recording_files import logger_csv
 
 DROP = """(files) => {
@@ -57,24 +57,26 @@ def test_dropped_files_ask_their_question_once_and_can_be_corrected(site, visit)
     page.get_by_role("button", name="Import").click()
     expect(page.get_by_text("25 Hz, 4.0 s")).to_be_visible()
 
-    page.get_by_text("Channels (2)").click()
+    settled(page).get_by_text("Channels (2)").click()
     page.get_by_role("group", name="Channels", exact=True).get_by_label("ay").uncheck()
     page.get_by_label("Do the same for other files").uncheck()
     page.get_by_role("button", name="Read it again").click()
     expect(page.get_by_text("100 frames, 1 channel")).to_be_visible()
 
-    page.goto(outcomes)
+    settled(page).goto(outcomes)
     page.get_by_role("link", name="Answer").click()
     page.get_by_label("Recording", exact=True).fill("b")
     page.get_by_role("button", name="Import").click()
     expect(page.get_by_text("Audacity: 1 label for 1 recording.")).to_be_visible()
+    settled(page)
     rows = site.owner.get(f"/api/datasets/{dataset}/recordings/", order="name")["results"]
     assert [(row["name"], row["rate"], row["gestures"]) for row in rows] == [("a", 25, 0), ("b", 25, 1)]
 
 
 def test_an_upload_whose_request_is_lost_is_sent_again(site, visit):
     page = visit(f"/datasets/{new_dataset(site)}/", site.owner)
-    page.route("**/files/", lambda route: route.abort(), times=1)
+    for step in ("files", "start"):
+        page.route(f"**/{step}/", lambda route: route.abort(), times=1)
     page.evaluate(DROP, {"a.csv": logger_csv()})
     expect(page.get_by_role("heading", name="1 recording imported.")).to_be_visible()
 

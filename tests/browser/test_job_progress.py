@@ -3,6 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.recording_files import logger_csv
+from tests.site import wait_for
 
 
 def test_a_job_that_ends_does_not_cancel_the_link_that_was_just_clicked(site, visit):
@@ -19,8 +20,7 @@ def test_a_job_that_ends_does_not_cancel_the_link_that_was_just_clicked(site, vi
     page.route("**/members/", lambda route: clicks.append(route))
     page.goto(f"/jobs/{job['id']}/?then=open")
     page.get_by_role("link", name="Members").click(no_wait_after=True)
-    while not (polls and clicks):
-        page.wait_for_timeout(20)
+    wait_for(lambda: page.wait_for_timeout(20) or (polls and clicks), what="both requests")
     with page.expect_response("**/api/jobs/*/"):
         polls[0].continue_()
     page.wait_for_timeout(1000)  # for the page to hear that the job is done

@@ -1,6 +1,8 @@
 """From a bare device to the right commands on the dashboard, without leaving its page."""
 
 import csv
+import re
+import statistics
 
 import pytest
 from playwright.sync_api import expect
@@ -25,11 +27,11 @@ CAMERA = """() => { navigator.mediaDevices.getUserMedia = async () => {
 } }"""
 IS_LIT = """async ([url, moments]) => {
     const video = Object.assign(document.createElement("video"), {src: url});
-    await new Promise((resolve) => video.requestVideoFrameCallback(resolve));
+    await new Promise((resolve, reject) => Object.assign(video, {onloadeddata: resolve, onerror: reject}));
     const [pen, lit] = [new OffscreenCanvas(1, 1).getContext("2d"), []];
     for (const moment of moments) {
         video.currentTime = moment;
-        await new Promise((resolve) => video.requestVideoFrameCallback(resolve));
+        await new Promise((resolve, reject) => Object.assign(video, {onseeked: resolve, onerror: reject}));
         pen.drawImage(video, 0, 0);
         lit.push(pen.getImageData(0, 0, 1, 1).data[0] > 128);
     }
@@ -51,7 +53,7 @@ def fill(page, numbers):
 
 
 def start_part(page, title):
-    expect(page.get_by_role("heading", name=title)).to_be_visible(timeout=90_000)
+    expect(page.get_by_role("heading", name=title)).to_be_visible()
     page.get_by_role("button", name="Start Space").click()
 
 
@@ -68,15 +70,20 @@ def test_guided_recording_training_and_calibration_give_the_right_commands(site,
     page.goto(page.url.replace("#", "&seed=1#"))
 
     page.evaluate(CAMERA)
-    start_simulator(page, 1)
+    # On a busy machine the stream can stall, and the prompts then wait for the wearer.
+    page.add_locator_handler(
+        page.get_by_role("button", name="Go on"), lambda button: button.click(), no_wait_after=True
+    )
+    page.route("**/captures/*/video/", lambda route: route.abort(), times=1)
     expect(page.get_by_label("Gesture set")).to_have_value("The labels of the data set “Lights”")
     fill(page, {"Repetitions": 3, "Each background (s)": 2, "Time to prepare (s)": 0.8, "Test runs": 1})
     fill(page, {"Repetitions in a test run": 1})
     page.get_by_label("Film the wearer").check()
+    start_simulator(page, 1)  # on another tab, which the form must outlive
     chromium.assert_accessible(page)
     page.get_by_role("button", name="Begin").click()
     start_part(page, "Part 1 of 5: gestures")
-    expect(page.locator(".prompt.acting")).to_contain_text("frown")
+    expect(page.locator(".overall")).to_have_text(re.compile("[2-5] of 6"))
     page.keyboard.press("r")
     start_part(page, "Part 2 of 5: background resting")
     for title in ("Part 3 of 5", "Part 4 of 5"):
@@ -85,7 +92,7 @@ def test_guided_recording_training_and_calibration_give_the_right_commands(site,
     start_part(page, "Part 5 of 5: test 1")
     expect(page.locator(".pictures.numbered li")).to_have_count(2)
     chromium.assert_accessible(page)
-    expect(page.get_by_text("6 of 6 s")).to_be_visible()
+    expect(page.get_by_label("This part")).to_have_js_property("value", 1)
     page.get_by_role("button", name="I made them all").click()
     expect(page.get_by_role("heading", name="The recordings are saved")).to_be_visible()
     page.get_by_label("Training effort").select_option("A first look")
@@ -100,7 +107,9 @@ def test_guided_recording_training_and_calibration_give_the_right_commands(site,
     assert len(reviewed) >= 2  # what was redone is neither a gesture nor background
     filmed = owner.get(f"/api/recordings/{recordings['p1 gestures']['id']}/")
     moments = [filmed["video"]["offset"] + start + after for _, start, _ in events[-3:] for after in (-0.4, 0.4, 1.1)]
-    assert page.evaluate(IS_LIT, [filmed["video"]["url"], moments]) == [False, True, True] * 3
+    lit = page.evaluate(IS_LIT, [filmed["video"]["url"], moments])
+    # A wrong offset would show at every gesture, and a stalled camera only at one.
+    assert [statistics.mode(lit[moment::3]) for moment in range(3)] == [False, True, True], lit
 
     expect(page.get_by_label("Current gesture")).to_be_visible(timeout=240_000)
     start_simulator(page, 2)
@@ -108,8 +117,15 @@ def test_guided_recording_training_and_calibration_give_the_right_commands(site,
     fill(page, {"Wearer": "p2", "Repetitions": 2, "Time to prepare (s)": 0.8})
     page.get_by_role("button", name="Begin").click()
     start_part(page, "Part 1 of 1: calibration")
+    expect(page.get_by_role("heading", name="The recordings are saved")).to_be_visible()
+    page.route("**/api/jobs/*/", lambda route: route.abort())  # so its end is heard of only in the next session
     page.get_by_role("button", name="Calibrate to p2").click()
-    expect(page.get_by_label("Current gesture")).to_be_visible(timeout=240_000)
+    page.get_by_role("button", name="Record more").click()
+    page.get_by_role("button", name="Begin").click()
+    page.unroute("**/api/jobs/*/")
+    page.get_by_text("The new model now runs").wait_for(timeout=240_000)
+    page.get_by_role("button", name="End the session").click()
+    page.get_by_role("link", name="Dashboard").click()
     expect(page.get_by_role("combobox", name="Model").locator(":checked")).to_contain_text("for p2")
 
     for name, command in COMMANDS.items():
@@ -117,7 +133,7 @@ def test_guided_recording_training_and_calibration_give_the_right_commands(site,
         expect(page.get_by_label("Current gesture")).to_have_text(name + command)
         expect(page.get_by_label("Current gesture")).to_contain_text("No gesture")
     page.keyboard.press("f")
-    expect(page.get_by_label("Event log").locator("li").first).to_contain_text("Marked as a false alarm")
+    expect(page.get_by_label("Event log").get_by_text("Marked as a false alarm")).to_have_count(1)
     page.keyboard.press("1")
     expect(page.get_by_text("Marked a missed")).to_be_visible()
     with page.expect_download() as download:

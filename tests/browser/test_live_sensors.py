@@ -34,6 +34,10 @@ def test_glasses_on_web_serial_are_recognised_warned_of_shared_and_unplugged(sit
     page.get_by_role("button", name="Choose the port").click()
     expect(page.get_by_label("Current gesture")).to_contain_text("smile")
     expect(page.get_by_label("The 16 sensors on the glasses")).to_be_visible()
+    page.context.set_offline(True)
+    expect(page.get_by_text("The serial port is reconnecting.")).to_be_visible()
+    page.context.set_offline(False)
+    expect(page.get_by_text("The serial port streams from this page.")).to_be_visible()
     expect(page.locator(".figures")).to_contain_text("0%")
     assert page.evaluate("openedAt") == 115_200
     chromium.assert_accessible(page)
@@ -57,6 +61,7 @@ def test_glasses_on_web_serial_are_recognised_warned_of_shared_and_unplugged(sit
 
     overview = visit(f"/projects/{project}/live/", site.owner)
     expect(overview.get_by_role("link", name="Glasses")).to_contain_text("Streaming")
+    assert site.owner.get(f"/api/devices/{device}/")["status"]["lost"] == 0
     chromium.assert_accessible(overview)
     page.evaluate("unplug()")
     expect(page.get_by_role("alert")).to_have_text("The serial device was disconnected.")
@@ -100,7 +105,7 @@ def test_a_headset_streams_a_hand_that_the_dashboard_draws(site, visit):
 
         assert finger_gap() > 0.03
         page.evaluate("headset.hands.right.updatePinchValue(1)")
-        wait_for(lambda: finger_gap() < 0.02, 20, "a pinch")
+        wait_for(lambda: finger_gap() < 0.02, what="a pinch")
     assert site.owner.get(f"/api/devices/{device}/")["stream"]["layout"]["name"] == "webxr25"
     expect(page.get_by_label("The hand in three dimensions")).to_be_attached()
 

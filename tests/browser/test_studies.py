@@ -44,10 +44,11 @@ def test_the_papers_study_is_taken_on_a_phone_watched_live_and_reviewed(site, vi
     code = take_part(phone, ["smile", "wink twice", MARKUP], reload_at=4)
     assert stored(site, f"/api/studies/{study}/") == ["smile", "wink twice", MARKUP] * 5
 
-    expect(researcher.locator(".funnel li").last).to_have_text("Completed1 100%")
+    expect(researcher.locator(".funnel li").last).to_have_text("Completed1 · 100%")
     expect(researcher.locator(".arrivals")).to_contain_text(MARKUP)
     chromium.assert_accessible(researcher)
     researcher.get_by_role("link", name="Approve or reject").click()
+    expect(researcher.get_by_label("Tick everyone")).to_be_visible()
     chromium.assert_accessible(researcher)
     researcher.get_by_label("Tick everyone").check()
     researcher.get_by_role("button", name="Approve", exact=True).click()
@@ -66,6 +67,7 @@ def test_a_study_is_built_beside_its_preview_and_then_edited_while_it_runs(site,
     page = visit(f"/projects/{site.new_project()}/studies/new/", site.owner)
     page.get_by_role("radio", name="Blank study").check()
     page.get_by_role("button", name="Create the study").click()
+    page.wait_for_url(re.compile(r"/studies/\d+/"))
     path = f"/api/studies/{re.search(r'studies/([0-9]+)', page.url)[1]}/"
     preview = page.get_by_role("complementary", name="Preview")
 
@@ -105,12 +107,36 @@ def test_a_study_is_built_beside_its_preview_and_then_edited_while_it_runs(site,
     page.get_by_role("button", name="1 Confirm").click()
     page.get_by_label("Name", exact=True).fill("Accept")
     expect(page.get_by_text("stay on their version")).to_be_visible()
+    page.context.add_cookies([{"name": "kinesics_csrf", "value": "x" * 32, "url": site.url}])  # as a new sign-in does
     page.keyboard.press("Control+s")
     expect(page.get_by_text("Saved as version 2")).to_be_visible()
     person.get_by_label("Yes").check()
     go_on(person)
+    answers = []
+    person.on("request", lambda request: request.method == "POST" and answers.append(request))
+    chromium.second_click(person.get_by_role("button", name="Next"))
+    assert not answers
     go_on(person)
     title(person).to_have_text("Confirm")
+    assert len(answers) == 1
+
+
+def test_right_answers_stay_with_their_referent_whatever_it_is_called_on_the_way(site, visit):
+    table = "participant,referent,code\n1,on,a\n2,on,a\n1,on top,b\n2,on top,b\n"
+    source = site.owner.call(
+        "POST", f"/api/projects/{site.new_project()}/study-tables/", files={"file": ("t.csv", table)}
+    )["study"]
+    study = site.owner.post(f"/api/studies/{source}/gesture-set/identification/")["study"]
+    page = visit(f"/studies/{study}/design/", site.owner)
+    page.get_by_role("button", name="Referents to choose from").click()
+    page.get_by_role("button", name="2 on top").click()
+    for name in ("on", "only"):
+        page.get_by_label("Name", exact=True).fill(name)
+    page.get_by_role("button", name="Move only up").click()
+    page.get_by_role("button", name="Save", exact=True).click()
+    expect(page.get_by_text("Saved as version 1")).to_be_visible()
+    gestures = site.owner.get(f"/api/studies/{study}/design/")["design"]["gestures"]
+    assert {each["description"]: each["referents"] for each in gestures} == {"a": ["on"], "b": ["only"]}
 
 
 def test_the_keyboard_alone_is_enough_and_the_focus_follows_pages_and_nudges(site, visit):
@@ -154,6 +180,8 @@ def test_the_back_button_a_dropped_connection_and_a_second_tab_lose_and_double_n
     page.context.set_offline(True)
     send(page, "nod")
     expect(page.get_by_text("No connection")).to_be_visible()
+    page.locator("textarea").press("x")  # it would not be sent
+    expect(page.locator("textarea")).to_have_value("nod")
     page.route("**/answers/", lambda route: (route.fetch(), route.abort()), times=1)  # stored, but the reply is lost
     page.context.set_offline(False)
     title(page).to_have_text("Two")

@@ -14,6 +14,7 @@ from tests.browser.workspace_steps import (
     click,
     drag,
     drawn,
+    go_offline,
     grey_video,
     listed,
     playhead,
@@ -103,9 +104,15 @@ def test_events_are_drawn_changed_and_undone_with_mouse_and_keys(desk, open_reco
     press(page, "Delete")
     assert events() == []
     page.reload()
+    page.route("**/edits/?*", lambda route: route.continue_(url=f"{route.request.url}&limit=3"))
+    page.route("**/edits/", lambda route: route.continue_(url=f"{route.request.url}?limit=3"))
     press(drawn(page), "y")
+    page.get_by_role("button", name="Earlier edits").dblclick()
+    expect(page.locator("#history li")).to_have_count(9)
     page.locator("#history li").first.get_by_role("button", name="Restore").click()
     assert wait_for(lambda: desk.values(recording)) == [value | {"start": 2.5}]
+    newest = [edit["action"] for edit in reversed(desk.history(recording))][:10]
+    expect(page.locator("#history li strong")).to_have_text(newest)
     press(page, "?")
     expect(page.get_by_role("dialog")).to_contain_text("Split at the playhead")
     chromium.assert_accessible(page)
@@ -232,7 +239,7 @@ def test_the_video_shows_the_playheads_frame_and_stays_aligned_after_a_model_run
             context.drawImage(video, 0, 0, 1, 1);
             return video.seeking ? -99 : context.getImageData(0, 0, 1, 1).data[1];
         }"""
-        wait_for(lambda: round(page.locator("video").evaluate(grey) / 8) == frame % 32, 20, f"frame {frame}")
+        wait_for(lambda: round(page.locator("video").evaluate(grey) / 8) == frame % 32, what=f"frame {frame}")
 
     shows(75)
     press(page, "ArrowLeft")
@@ -243,8 +250,8 @@ def test_the_video_shows_the_playheads_frame_and_stays_aligned_after_a_model_run
     desk.suggest(recording, ("wave", 4, 5, 0.9))
     page.goto(f"/recordings/{recording}/")
     shows(130)
-    press(drawn(page), "]", "]", "]", "Space")
-    wait_for(lambda: playhead(page) > 7)
+    press(drawn(page), "]", "Space")  # not so fast that it could reach the end before it is paused
+    wait_for(lambda: playhead(page) > 5)
     press(page, "Space")
     shows(int((playhead(page) + 1.2) * 25 + 1e-6))
 
@@ -259,7 +266,7 @@ def test_the_hand_follows_the_playhead_and_turns_and_the_gallery_shows_it(desk, 
             picture = read_canvas(page, ".skeleton canvas")
             return (picture[..., 3] == 255).sum() > 500 and picture.tobytes() not in pictures and picture.tobytes()
 
-        pictures.append(wait_for(is_new, 20, "the hand"))
+        pictures.append(wait_for(is_new, what="the hand"))
 
     changes()
     for key in ("Shift+ArrowRight", "e", "b"):
@@ -271,8 +278,12 @@ def test_the_hand_follows_the_playhead_and_turns_and_the_gallery_shows_it(desk, 
     card = page.locator(".gallery li", has_text="hand")
     expect(card.locator("canvas")).to_be_visible()
     chromium.assert_accessible(page)
-    card.get_by_role("combobox").select_option(label="pinch")
-    wait_for(lambda: desk.events(recording) == [("pinch", 1, 2)])
+    card.get_by_role("combobox").evaluate(  # as arrow keys do, faster than the server answers
+        "(list, ids) => ids.map((id) => Object.assign(list, {value: id}).dispatchEvent(new Event('change')))",
+        [desk.labels[name] for name in ("pinch", "wave", "pinch")],
+    )
+    wait_for(lambda: len(desk.history(recording)) == 4)
+    assert desk.events(recording) == [("pinch", 1, 2)]
     card.get_by_role("link").click()
     expect(page.locator("#inspector h2")).to_contain_text("pinch")
 
@@ -290,7 +301,7 @@ def test_a_lost_session_is_named_as_the_cause_and_the_edit_is_saved_after_signin
     recording = desk.take()
     page = open_recording(recording)
     cookies = page.context.cookies()
-    page.context.set_offline(True)
+    go_offline(page)
     drag(page, 2, 4)
     page.context.clear_cookies()
     page.context.set_offline(False)

@@ -9,7 +9,18 @@ from playwright.sync_api import expect
 
 from tests import chromium
 from tests.annotating import Desk
-from tests.browser.workspace_steps import EVENTS, click, drag, drawn, listed, point, press, read_canvas, saved
+from tests.browser.workspace_steps import (
+    EVENTS,
+    click,
+    drag,
+    drawn,
+    go_offline,
+    listed,
+    point,
+    press,
+    read_canvas,
+    saved,
+)
 from tests.site import wait_for
 
 
@@ -25,12 +36,11 @@ def test_two_browsers_edit_one_recording_while_one_goes_offline_and_back(desk, v
     expect(here.get_by_label(f"{desk.colleague.username} is here")).to_be_visible()
     before = read_canvas(here, ".timeline canvas[role=img]")
     click(away, 17)
-    wait_for(lambda: (read_canvas(here, ".timeline canvas[role=img]") != before).any(), 20, "their playhead")
+    wait_for(lambda: (read_canvas(here, ".timeline canvas[role=img]") != before).any(), what="their playhead")
     drag(here, 6, 7)
     expect(listed(away)).to_have_count(2)
 
-    away.context.set_offline(True)
-    expect(away.locator("#saving")).to_have_text("Offline")
+    go_offline(away)
     drag(away, 10, 11)
     drag(away, 11, 12)
     drag(away, 4, 5)
@@ -81,7 +91,7 @@ def test_edits_made_offline_outlive_the_tab_and_are_sent_from_any_recording(desk
     recording, other = desk.take(), desk.ids["plain-0"]
     page = drawn(visit(f"/recordings/{recording}/", desk.colleague))
     for next_opened, start in ((recording, 2), (other, 8)):
-        page.context.set_offline(True)
+        go_offline(page)
         drag(page, start, start + 1)
         press(page, "2")
         expect(page.locator("#saving")).to_contain_text("2 edits kept")
@@ -90,7 +100,7 @@ def test_edits_made_offline_outlive_the_tab_and_are_sent_from_any_recording(desk
         page = page.context.new_page()
         page.goto(f"/recordings/{next_opened}/")
         drawn(page)
-        wait_for(lambda page=page: page.evaluate("localStorage.length") == 0, 20, "the edits to be sent")
+        wait_for(lambda page=page: page.evaluate("localStorage.length") == 0, what="the edits to be sent")
     assert desk.events(recording) == [("pinch", 2, 3), ("pinch", 8, 9)]
     assert len(desk.history(recording)) == 4
 
@@ -154,11 +164,13 @@ def test_browsers_on_a_bad_network_all_end_with_the_servers_state(desk, visit):
         network.is_bad = False
     for page in pages:
         expect(page.locator("#saving")).to_have_text(re.compile("^Saved$|not saved"))
+        # A conflict is shown even while later edits are on their way.
+        page.wait_for_function("() => Object.values(localStorage).every((letter) => JSON.parse(letter).refusal)")
 
     rows = [f"{label} {end - start:.2f} s" for label, start, end in desk.events(recording)]
     for page in pages:
         shown = lambda page=page: [" ".join(text.split()[1:]) for text in listed(page).all_inner_texts()]  # noqa: E731
-        wait_for(lambda shown=shown: sorted(shown()) == sorted(rows), 20, "the same events")
+        wait_for(lambda shown=shown: sorted(shown()) == sorted(rows), what="the same events")
     history = [edit["id"] for edit in desk.history(recording)[1:]]
     made, acknowledged, refused = (
         set().union(*(getattr(network, name) for network in networks)) for name in ("made", "acknowledged", "refused")

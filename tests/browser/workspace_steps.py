@@ -21,6 +21,11 @@ def saved(page):
     expect(page.locator("#saving")).to_have_text("Saved")
 
 
+def go_offline(page):
+    page.context.set_offline(True)
+    expect(page.locator("#saving")).to_have_text("Offline")
+
+
 def press(page, *keys):
     for key in keys:
         page.keyboard.press(key)
