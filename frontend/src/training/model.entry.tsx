@@ -73,7 +73,7 @@ function Training({ curve, rounds }: History) {
           />
           <p class="help">It should fall, then level off.</p>
         </section>
-        <section class="card stack tight">
+        <section class="card stack tight" hidden={scores.length === 0}>
           <h2>Validation score</h2>
           <Curve name="Validation score" points={scores} steps={steps} top={1} show={(value) => `${value * 100}%`} />
           <p class="help">On recordings that were set aside. If it still rises at the end, train for longer.</p>
