@@ -82,7 +82,10 @@ def start_training(
 def _check_teacher(
     teacher: TrainedModel, dataset: Dataset, material: "Material", settings: "Settings", repeat: Repeat
 ) -> None:
-    require_fit(teacher, dataset.recordings.all())
+    try:
+        require_fit(teacher, dataset.recordings.all())
+    except InputError as error:
+        raise InputError(f"“{teacher}” cannot be the teacher. {error}") from error
     if all(entry.coverage is None for entry in (*material.select("train"), *material.select("unlabelled"))):
         raise InputError("All of this data set is labelled, so there is nothing to teach. Train without a teacher.")
     if settings.rounds == 0:
