@@ -4,7 +4,6 @@ from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any, Literal, cast
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from kinesics_ml.errors import InputError
 from kinesics_web.accounts.models import User
@@ -83,7 +82,7 @@ def _check_teacher(
     teacher: TrainedModel, dataset: Dataset, material: "Material", settings: "Settings", repeat: Repeat
 ) -> None:
     try:
-        require_fit(teacher, dataset.recordings.all())
+        require_fit(teacher, dataset.recordings.first())
     except InputError as error:
         raise InputError(f"“{teacher}” cannot be the teacher. {error}") from error
     if all(entry.coverage is None for entry in (*material.select("train"), *material.select("unlabelled"))):
@@ -94,13 +93,13 @@ def _check_teacher(
         raise InputError("A teacher may have learnt from the participant who is left out. Train without a teacher.")
 
 
-def require_fit(trained: TrainedModel, recordings: QuerySet[Recording]) -> None:
+def require_fit(trained: TrainedModel, first: Recording | None) -> None:
     """Refuses at once what a job would refuse later. The first recording stands for them all."""
     from kinesics_ml.models.card import Card
     from kinesics_ml.recordings.layouts import Layout
 
     inputs = Card.model_validate(require_ready(trained).card).inputs
-    if first := recordings.first():
+    if first:
         inputs.columns(first.channels, Layout.from_json(first.layout), first.rate)
 
 
@@ -123,7 +122,7 @@ def start_calibration(
     from kinesics_ml.training.settings import Settings
 
     Settings(effort=effort)  # checks it
-    require_fit(base, dataset.recordings.filter(split=Split.CALIBRATION, participant=participant))
+    require_fit(base, dataset.recordings.filter(split=Split.CALIBRATION, participant=participant).first())
     if participant not in calibration_participants(dataset):
         raise InputError(f"{dataset} has no calibration recordings of “{participant}”. Record a few of each gesture.")
     name = f"{base.name[:120]} for {participant[:70] or 'one wearer'}"
@@ -161,7 +160,7 @@ def start_evaluation(
         if not load_material(dataset).select(cast(Any, split), participant or None):
             whose = f" of “{participant}”" if participant else ""
             raise InputError(f"{dataset} has no recordings{whose} in the {split} split.")
-        require_fit(trained, recordings)
+        require_fit(trained, recordings.first())
         if not dataset.labels.filter(name__in=trained.card["labels"]).exists():
             raise InputError(f"{dataset} has none of this model's labels. Give the same gestures the same names.")
         exam = {"dataset_id": dataset.pk, "split": split, "participant": participant}

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import QuerySet
+from django.db.models import Min, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -14,7 +14,7 @@ from kinesics_ml.errors import InputError
 from kinesics_ml.models.recipes import RECIPES
 from kinesics_web.accounts.requests import SignedInRequest
 from kinesics_web.annotation.progress import next_recording
-from kinesics_web.datasets.models import Dataset
+from kinesics_web.datasets.models import Dataset, Recording
 from kinesics_web.jobs.models import Job
 from kinesics_web.projects import access, trash
 from kinesics_web.projects.models import Project, Role
@@ -39,10 +39,11 @@ def _datasets(project: Project) -> QuerySet[Dataset]:
 def _fitting(trained: TrainedModel) -> QuerySet[Dataset]:
     """The data sets that the model can read."""
     fit = [trained.dataset_id or 0]
-    for dataset in _datasets(trained.project):
+    firsts = _datasets(trained.project).annotate(first=Min("recordings")).values("first")
+    for recording in Recording.objects.filter(pk__in=firsts):
         with suppress(InputError):
-            starting.require_fit(trained, dataset.recordings.all())
-            fit.append(dataset.pk)
+            starting.require_fit(trained, recording)
+            fit.append(recording.dataset_id)
     return _datasets(trained.project).filter(pk__in=fit)
 
 
@@ -192,7 +193,7 @@ def evaluate_model(request: SignedInRequest, pk: int) -> HttpResponse:
 def score_model(request: SignedInRequest, pk: int) -> HttpResponse:
     trained = access.fetch(request.user, TrainedModel, pk, Role.EDITOR)
     datasets, wearer = _fitting(trained), trained.card.get("calibrated_for")
-    other = None if wearer else datasets.exclude(pk=trained.dataset_id or 0).exclude(recordings=None).first()
+    other = None if wearer else datasets.exclude(pk=trained.dataset_id or 0).first()
     initial = {"dataset": other or trained.dataset_id, "split": "test", "participant": wearer}
     form = ExamForm(datasets, request.POST or None, initial=initial)
     if form.is_valid():
