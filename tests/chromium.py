@@ -16,6 +16,7 @@ DISABLED = [
     *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "InitialWebUI", "PreloadTopChromeWebUI"),
 ]
 PATIENCE_MS = 90_000  # a busy machine is several times slower
+JOB_MS = 600_000
 FLAGS = [
     f"--disable-features={','.join(DISABLED)}",
     *("--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"),

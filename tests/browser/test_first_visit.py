@@ -9,8 +9,6 @@ from tests import chromium
 from tests.browser.every_page import add_the_rest, check_every_page
 from tests.site import PASSWORD, Site
 
-MINUTES = 300_000
-
 
 @pytest.fixture
 def site(tmp_path):
@@ -33,7 +31,7 @@ def test_the_printed_link_leads_to_a_demo_of_all_three_jobs_and_every_page_is_ac
     page.get_by_role("button", name="Make a demo project").click()
     expect(page.get_by_role("navigation", name="Main")).to_contain_text("Simulated")
     for name in ("Review suggestions", "Open the dashboard"):  # the page reloads itself as each training ends
-        expect(page.get_by_role("link", name=name)).to_be_visible(timeout=MINUTES)
+        expect(page.get_by_role("link", name=name)).to_be_visible(timeout=chromium.JOB_MS)
     overview = chromium.settled(page).url
 
     page.get_by_role("link", name="See agreement").click()

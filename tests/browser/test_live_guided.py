@@ -16,14 +16,16 @@ COMMANDS = {"smile": "Turn on a light", "frown": "Turn off a light"}
 CAMERA = """() => { navigator.mediaDevices.getUserMedia = async () => {
     const canvas = Object.assign(document.createElement("canvas"), {width: 320, height: 240});
     const pen = canvas.getContext("2d");
+    const stream = canvas.captureStream();
     setInterval(() => {
+        if (!stream.active) return;
         const light = document.querySelector(".prompt.acting") ? 70 : 0;
         for (let x = 0; x < 320; x += 5) {
             pen.fillStyle = `hsl(0 0% ${light + 30 * Math.random()}%)`;
             pen.fillRect(x, 0, 5, 240);
         }
     }, 40);
-    return canvas.captureStream();
+    return stream;
 } }"""
 IS_LIT = """async ([url, moments]) => {
     const video = Object.assign(document.createElement("video"), {src: url});
@@ -111,7 +113,7 @@ def test_guided_recording_training_and_calibration_give_the_right_commands(site,
     # A wrong offset would show at every gesture, and a stalled camera only at one.
     assert [statistics.mode(lit[moment::3]) for moment in range(3)] == [False, True, True], lit
 
-    expect(page.get_by_label("Current gesture")).to_be_visible(timeout=240_000)
+    expect(page.get_by_label("Current gesture")).to_be_visible(timeout=chromium.JOB_MS)
     start_simulator(page, 2)
     page.get_by_label("Purpose").select_option("calibration")
     fill(page, {"Wearer": "p2", "Repetitions": 2, "Time to prepare (s)": 0.8})
@@ -123,7 +125,7 @@ def test_guided_recording_training_and_calibration_give_the_right_commands(site,
     page.get_by_role("button", name="Record more").click()
     page.get_by_role("button", name="Begin").click()
     page.unroute("**/api/jobs/*/")
-    page.get_by_text("The new model now runs").wait_for(timeout=240_000)
+    page.get_by_text("The new model now runs").wait_for(timeout=chromium.JOB_MS)
     page.get_by_role("button", name="End the session").click()
     page.get_by_role("link", name="Dashboard").click()
     expect(page.get_by_role("combobox", name="Model").locator(":checked")).to_contain_text("for p2")

@@ -24,7 +24,7 @@ def test_a_model_trained_on_the_site_recognises_a_replayed_recording_in_a_second
     page.get_by_role("button", name="Make a token").click()
     token = page.get_by_label("Token", exact=True).input_value()
     chromium.assert_accessible(page)
-    owner.wait_for_job(model["job"])
+    owner.wait_for_job(model["job"], chromium.JOB_MS / 1000)
 
     second = visit(page.url.split("#")[0], site.new_member(project, "viewer"))
     expect(second.get_by_text("Nothing streams yet")).to_be_visible()
