@@ -90,12 +90,17 @@ def test_a_study_is_built_beside_its_preview_and_then_edited_while_it_runs(site,
     page.get_by_label("Question", exact=True).fill("Are you 18?")
     page.get_by_label("Answer", exact=True).select_option(label="One of the options")
     page.get_by_role("group", name="Screen out").get_by_label("No").check()
+    options = page.get_by_label("Options, one on each line")
+    options.focus()
+    for key in ("Control+End", "Backspace", "Backspace"):
+        options.press(key)
+    options.press_sequentially("Yes, next year")
     expect(preview.get_by_role("radio")).to_have_count(2)
     page.get_by_role("button", name="Save", exact=True).click()
     expect(page.get_by_text("Saved as version 1")).to_be_visible()
     design = site.owner.get(f"{path}design/")["design"]
     assert [each["name"] for each in design["referents"]] == ["Confirm", "Zoom in", "Cancel"]
-    assert design["opening"][0]["screens_out"] == ["No"]
+    assert design["opening"][0]["screens_out"] == ["Yes, next year"]
 
     tried = visit(path.removeprefix("/api") + "preview/", site.owner)
     assert take_part(tried, ["tap twice"]) == "PREVIEW"

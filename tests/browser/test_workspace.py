@@ -51,7 +51,7 @@ def desk(site):
         "twenty.csv": as_csv(UNEVEN, **{f"sensor{number}": np.sin(UNEVEN * number) for number in range(1, 21)}),
         "hand.csv": as_csv(hand.times, **dict(zip(hand.channels, hand.values.T, strict=True))),
     }
-    return Desk(site, 7, files)
+    return Desk(site, 8, files)
 
 
 @pytest.fixture
@@ -286,6 +286,20 @@ def test_the_hand_follows_the_playhead_and_turns_and_the_gallery_shows_it(desk, 
     assert desk.events(recording) == [("pinch", 1, 2)]
     card.get_by_role("link").click()
     expect(page.locator("#inspector h2")).to_contain_text("pinch")
+
+
+def test_the_gallerys_next_page_skips_no_event_after_a_relabelling(desk, visit, site):
+    desk.draw(desk.take(), *(("wave", n / 20, (n + 1) / 20) for n in range(98)))
+    page = visit(f"/datasets/{desk.dataset}/gallery/?label={desk.labels['wave']}&order=recording", site.owner)
+    cards, gallery = page.locator(".gallery li"), f"/api/labels/{desk.labels['wave']}/gallery/"
+    expect(cards).to_have_count(96)
+    total = site.owner.get(gallery)["count"]
+    cards.first.get_by_role("combobox").select_option(label="pinch")
+    wait_for(lambda: site.owner.get(gallery)["count"] == total - 1)
+    page.get_by_role("button", name="Next").click()
+    expect(cards).to_have_count(1)
+    page.get_by_role("button", name="Next").click()
+    expect(cards).to_have_count(total - 97)
 
 
 def test_signals_that_cannot_load_say_so_and_come_later(desk, visit, site):

@@ -42,12 +42,35 @@ function ask(change: Partial<typeof asked.value>): void {
 
 const newest = newestOnly();
 
-async function load({ label, order, page }: typeof asked.value): Promise<void> {
-  history.replaceState(null, "", `?label=${label}&order=${order}&page=${page}`);
+const shown = new Set<string>();
+const keyOf = (event: GalleryPage["events"][number]) => `${event.sheet} ${event.item.id}`;
+
+async function fetchPage({ label, order, page }: typeof asked.value): Promise<GalleryPage | string> {
   const query = `order=${order === "unusual" ? "recording" : order}&page=${page}`;
   const found = await newest(api<GalleryPage>("GET", `/api/labels/${label}/gallery/?${query}`)).catch(explain);
   if (order === "unusual" && typeof found !== "string") found.events.sort((a, b) => b.oddness - a.oddness);
+  return found;
+}
+
+function show(found: GalleryPage | string): void {
+  for (const event of typeof found === "string" ? [] : found.events) shown.add(keyOf(event));
   loaded.value = found;
+}
+
+async function load(wanted: typeof asked.value): Promise<void> {
+  history.replaceState(null, "", `?label=${wanted.label}&order=${wanted.order}&page=${wanted.page}`);
+  const found = await fetchPage(wanted);
+  shown.clear();
+  show(found);
+}
+
+/** Relabelled events leave the page, and later ones move up into it. Those come first, or they would be skipped. */
+async function goOn(): Promise<void> {
+  const found = await fetchPage(asked.value);
+  if (typeof found === "string") return show(found);
+  const events = found.events.filter((event) => !shown.has(keyOf(event)));
+  if (events.length) show({ ...found, events });
+  else ask({ page: asked.value.page + 1 });
 }
 
 const cards = computed(() => {
@@ -128,7 +151,7 @@ function Events({ found }: { found: GalleryPage }) {
       <ul class="gallery">
         {cards.value.map((card) => (
           <Card
-            key={`${card.event.sheet} ${card.event.item.id} ${card.event.item.version}`}
+            key={`${keyOf(card.event)} ${card.event.item.version}`}
             {...card}
             labels={labels}
             mayWrite={may_write}
@@ -143,7 +166,7 @@ function Events({ found }: { found: GalleryPage }) {
           <span class="muted">
             Page {page} of {found.pages}
           </span>
-          <button type="button" disabled={page >= found.pages} onClick={() => ask({ page: page + 1 })}>
+          <button type="button" disabled={page >= found.pages} onClick={goOn}>
             Next
           </button>
         </nav>

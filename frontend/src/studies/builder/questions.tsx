@@ -1,9 +1,39 @@
 // The editors of what people are asked besides the tasks.
-import { useId } from "preact/hooks";
+import { useId, useRef } from "preact/hooks";
 import { freeName, type Question, type QuizItem, withoutBlanks } from "./design";
 import { counts, type Editing, Labelled, Select, Text, Tick, Ticks } from "./fields";
 import { ItemList } from "./item-list";
 import type { SectionProps } from "./tasks";
+
+/** A line that screens out still does so when it is reworded, even if it passes through another line's text. */
+function Options({ of, set }: Editing<Question>) {
+  const ticked = useRef<boolean[]>([]);
+  const remember = (lines: string[]) => {
+    ticked.current = lines.map((line) => of.screens_out.includes(line.trim()));
+  };
+  const change = (options: string[]) => {
+    const changed = options.filter((line, at) => line !== of.options[at]);
+    if (options.length === of.options.length && changed.length === 1) {
+      set({ options, screens_out: withoutBlanks(options.filter((_, at) => ticked.current[at])) });
+    } else {
+      remember(options);
+      set({ options });
+    }
+  };
+  return (
+    <Labelled label="Options, one on each line">
+      {(attributes) => (
+        <textarea
+          {...attributes}
+          rows={4}
+          value={of.options.join("\n")}
+          onFocus={() => remember(of.options)}
+          onInput={({ currentTarget }) => change(currentTarget.value.split("\n"))}
+        />
+      )}
+    </Labelled>
+  );
+}
 
 function ScreenOut({ of, set }: Editing<Question>) {
   const options = withoutBlanks(of.options);
@@ -56,16 +86,7 @@ export function Questions({ of, set, data: _, part, ...cursor }: SectionProps & 
           <Tick {...editing} name="required" label="An answer is required" />
           {["one", "several"].includes(editing.of.takes) && (
             <>
-              <Labelled label="Options, one on each line">
-                {(attributes) => (
-                  <textarea
-                    {...attributes}
-                    rows={4}
-                    value={editing.of.options.join("\n")}
-                    onInput={(event) => editing.set({ options: event.currentTarget.value.split("\n") })}
-                  />
-                )}
-              </Labelled>
+              <Options {...editing} />
               {part === "opening" && <ScreenOut {...editing} />}
             </>
           )}
