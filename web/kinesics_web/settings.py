@@ -29,7 +29,8 @@ if PUBLIC_URL.startswith("https:"):
     SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
     SECURE_REDIRECT_EXEMPT = ["^healthz$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    # Subdomains and the browsers' preload list are for the domain's owner to decide, and hard to take back.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # Cookies ignore ports, so Django's default names would clash with any other site on localhost.
 SESSION_COOKIE_NAME = "kinesics_session"
 CSRF_COOKIE_NAME = "kinesics_csrf"
