@@ -60,6 +60,8 @@ def furnish(api, project, run_jobs):
     ids.export = dataset.exports.get().pk
     model = post(f"/api/projects/{project.pk}/models/", {"dataset": dataset.pk, "effort": 0.02, "rounds": 0})
     ids.model, ids.job = model["id"], model["job"]
+    report = project.models.get(pk=ids.model).card["validation"]  # it has learnt from all that could score it
+    dataset.scores.create(model_id=ids.model, split="train", report=report)
 
     ids.sheet = api.get(f"/api/recordings/{labelled.pk}/sheet/").json()["id"]
     change = {"kind": "event", "value": {"label": ids.label, "start": 0.1, "end": 0.3}}

@@ -94,6 +94,7 @@ def _grow_lists(ids, count):
     for row in (device, device.shares.first(), project.invitations.first(), Token.objects.get(pk=ids.token)):
         repeat(row, "digest")
     repeat(TrainedModel.objects.get(pk=ids.model), "name")
+    repeat(dataset.scores.first(), "participant")
     repeat(dataset.readings.first(), "columns_key")
     repeat(Study.objects.get(pk=ids.study).codes.first(), "code")
     repeat(Campaign.objects.get(pk=ids.campaign), "slug")

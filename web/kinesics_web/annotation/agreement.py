@@ -68,7 +68,8 @@ def report_agreement(dataset: Dataset, user: User) -> BlindReport:
     counts = {"assigned": Count("pk"), "unsettled": Count("pk", filter=~Q(stage=Stage.SETTLED))}
 
     pairs: defaultdict[tuple[str, str], list[Agreement]] = defaultdict(list)
-    of_crowd, recordings = [], []
+    of_crowd: list[Agreement] = []
+    recordings = []
     for pk, name, duration_us, rate, assigned, unsettled in rows.annotate(**counts):
         row = {"assigned": assigned, "finished": len(work[pk]), "settled": not unsettled, "ready": pk in ready}
         if len(work[pk]) > 1:
