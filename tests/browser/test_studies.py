@@ -115,7 +115,7 @@ def test_a_study_is_built_beside_its_preview_and_then_edited_while_it_runs(site,
     page.context.add_cookies([{"name": "kinesics_csrf", "value": "x" * 32, "url": site.url}])  # as a new sign-in does
     page.keyboard.press("Control+s")
     expect(page.get_by_text("Saved as version 2")).to_be_visible()
-    person.get_by_label("Yes").check()
+    person.get_by_label("Yes", exact=True).check()
     go_on(person)
     answers = []
     person.on("request", lambda request: request.method == "POST" and answers.append(request))

@@ -71,13 +71,13 @@ class Proposal:
 def compare(first: Sequence[Event], second: Sequence[Event], duration_us: int, rate: float) -> Agreement:
     """Events match as a model's match a person's. That rule is one-sided, so each person takes a turn as the truth."""
     first, second = _by_centre(first), _by_centre(second)
-    agreement = Agreement(marked=Counter(event.label for event in (*first, *second)))
+    marked = Counter([event.label for event in (*first, *second)])
+    agreement = Agreement(marked=marked, frames=_count_frames(first, second, duration_us, rate))
     for true, guess in (*pair_events(first, second), *pair_events(second, first)):
         if true and guess and true.label == guess.label:
             agreement.matched[true.label] += 1
             agreement.starts_us.append(abs(true.start_us - guess.start_us))
             agreement.ends_us.append(abs(true.end_us - guess.end_us))
-    agreement.frames = _count_frames(first, second, duration_us, rate)
     return agreement
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from itertools import combinations
+from typing import Any, NamedTuple
 
 from django.db.models import Count, Q, QuerySet
 
@@ -57,12 +58,32 @@ class BlindReport(Shape):
     recordings: list[RecordingAgreement]
 
 
+class Compared(NamedTuple):
+    """One recording's blind work. Scoring thousands takes a while, so a page describes only those that it shows."""
+
+    counts: dict[str, Any]
+    agreement: Agreement | None
+
+    def describe(self) -> RecordingAgreement:
+        return RecordingAgreement(**self.counts | (_scores(self.agreement) if self.agreement else {}))
+
+    def urgency(self) -> tuple[bool, bool, float]:
+        f1 = self.agreement.f1 if self.agreement else None
+        return not self.counts["ready"], self.counts["settled"], 1 if f1 is None else f1
+
+
 def report_agreement(dataset: Dataset, user: User) -> BlindReport:
+    report, recordings = compare_work(dataset, user)
+    return report.model_copy(update={"recordings": [each.describe() for each in recordings]})
+
+
+def compare_work(dataset: Dataset, user: User) -> tuple[BlindReport, list[Compared]]:
+    """The report without its recordings, and those, the ones to settle first."""
     finished = blind.finished_sheets(dataset).exclude(recording__in=withheld_from(user))
     work = _read_marks(finished)
     annotators = _count_work(dataset)
     members = {person.name for person in annotators}
-    ready = set(blind.ready_to_settle(dataset, user).values_list("pk", flat=True))
+    ready = set(blind.ready_to_settle(dataset, user).order_by().values_list("pk", flat=True))
     assignments = blind.blind_sheets(dataset).exclude(recording__in=withheld_from(user)).order_by("recording")
     rows = assignments.values_list("recording", "recording__name", "recording__duration_us", "recording__rate")
     counts = {"assigned": Count("pk"), "unsettled": Count("pk", filter=~Q(stage=Stage.SETTLED))}
@@ -72,24 +93,23 @@ def report_agreement(dataset: Dataset, user: User) -> BlindReport:
     recordings = []
     for pk, name, duration_us, rate, assigned, unsettled in rows.annotate(**counts):
         row = {"assigned": assigned, "finished": len(work[pk]), "settled": not unsettled, "ready": pk in ready}
-        if len(work[pk]) > 1:
-            parts = []
-            for first, second in combinations(sorted(work[pk]), 2):
-                parts.append(pair := compare(work[pk][first], work[pk][second], duration_us, rate))
-                # A crowd has thousands of pairs, each with next to nothing in common.
-                (pairs[first, second] if {first, second} <= members else of_crowd).append(pair)
-            row |= _scores(_add_up(parts))
-        recordings.append(RecordingAgreement(id=pk, name=name, **row))
+        parts = []
+        for first, second in combinations(sorted(work[pk]), 2):
+            parts.append(pair := compare(work[pk][first], work[pk][second], duration_us, rate))
+            # A crowd has thousands of pairs, each with next to nothing in common.
+            (pairs[first, second] if {first, second} <= members else of_crowd).append(pair)
+        recordings.append(Compared({"id": pk, "name": name, **row}, _add_up(parts) if parts else None))
 
     totals = {names: _add_up(parts) for names, parts in sorted(pairs.items())}
     overall = _add_up([*totals.values(), *of_crowd])
-    return BlindReport(
+    report = BlindReport(
         overall=AgreementScores(**_scores(overall)),
         f1_by_label=overall.f1_by_label,
         pairs=[_describe_pair(names, total, len(pairs[names])) for names, total in totals.items()],
         annotators=annotators,
-        recordings=sorted(recordings, key=lambda row: (not row.ready, row.settled, 1 if row.f1 is None else row.f1)),
+        recordings=[],
     )
+    return report, sorted(recordings, key=Compared.urgency)
 
 
 def _read_marks(sheets: QuerySet[Sheet]) -> defaultdict[int, dict[str, list[Event]]]:

@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 from kinesics_ml.labels.event import Event
 from kinesics_web.accounts.requests import SignedInRequest
 from kinesics_web.annotation import blind, progress, sheets
-from kinesics_web.annotation.agreement import report_agreement
+from kinesics_web.annotation.agreement import compare_work
 from kinesics_web.annotation.forms import AssignmentForm
 from kinesics_web.annotation.labels import settled_labels
 from kinesics_web.annotation.models import Sheet, Stage
@@ -101,17 +101,18 @@ def show_blind(request: SignedInRequest, pk: int) -> HttpResponse:
     context = {"dataset": dataset, "project": dataset.project, "form": form}
     context["own"] = own.aggregate(all=Count("pk"), open=Count("pk", filter=Q(stage=Stage.OPEN)))
     if dataset.can_edit:
-        report = report_agreement(dataset, request.user)
-        page = Paginator(report.recordings, 50).get_page(request.GET.get("page"))
-        work = blind.blind_sheets(dataset).filter(recording__in=[row.id for row in page])
+        report, compared = compare_work(dataset, request.user)
+        page = Paginator(compared, 50).get_page(request.GET.get("page"))
+        shown = [each.describe() for each in page]
+        work = blind.blind_sheets(dataset).filter(recording__in=[row.id for row in shown])
         listed = list(work.select_related("annotator", "crowd"))
         labels = [(label, report.f1_by_label.get(label.name)) for label in dataset.labels.all()]
         context |= {
             "report": report,
             "page": page,
-            "rows": [(row, [sheet for sheet in listed if sheet.recording_id == row.id]) for row in page],
+            "rows": [(row, [sheet for sheet in listed if sheet.recording_id == row.id]) for row in shown],
             "labels": sorted(((label, f1) for label, f1 in labels if f1 is not None), key=lambda pair: pair[1]),
-            "ready": sum(row.ready for row in report.recordings),
+            "ready": sum(each.counts["ready"] for each in compared),
         }
     return render(request, "annotation/blind.html", context)
 
