@@ -65,7 +65,7 @@ class Compared(NamedTuple):
     agreement: Agreement | None
 
     def describe(self) -> RecordingAgreement:
-        return RecordingAgreement(**self.counts | (_scores(self.agreement) if self.agreement else {}))
+        return RecordingAgreement.model_validate(self.counts | (_scores(self.agreement) if self.agreement else {}))
 
     def urgency(self) -> tuple[bool, bool, float]:
         f1 = self.agreement.f1 if self.agreement else None
