@@ -179,6 +179,22 @@ def test_a_job_settles_the_recordings_without_disputes_once_everyone_is_done(
     assert (said, len(settled(recording).events)) == (["Settled 0 recordings", "Settled 1 recording"], 1)
 
 
+def test_the_agreement_follows_work_that_was_given_back_and_a_renamed_label(pair, api, dataset, labels):
+    def read():
+        return api.get(f"/api/datasets/{dataset.pk}/blind/").json()["f1_by_label"]
+
+    for one in pair:
+        one.draw(labels["wave"], 1, 2)
+        one.hand_in()
+    assert read() == read() == {"wave": 1}
+    assert api.post(f"/api/sheets/{pair[0].id}/reopen/").status_code < 300
+    pair[0].draw(labels["pinch"], 5, 6)
+    pair[0].hand_in()
+    assert read() == {"pinch": 0, "wave": 1}
+    api.patch(f"/api/labels/{labels['wave']}/", {"name": "swipe"})
+    assert read() == {"pinch": 0, "swipe": 1}
+
+
 def test_settling_early_closes_open_work_and_leaves_it_out(pair, api, dataset, recording, labels):
     pair[0].draw(labels["wave"], 1, 2)
     pair[0].hand_in()

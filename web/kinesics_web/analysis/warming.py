@@ -1,29 +1,17 @@
-"""Loading libraries, and the study coded last, ahead of the first page, which would wait over a second for them."""
+"""Loading the libraries of coding and analysis ahead of the first page, which would wait over a second for them."""
 
 import gc
-from functools import cache, lru_cache
+from functools import cache
 from importlib import import_module
 
 from kinesics_ml.elicitation.charts import BarChart
-from kinesics_web.coding.items import read_study
-from kinesics_web.coding.models import Codebook, Coding
-from kinesics_web.projects.access import outside_trash
-from kinesics_web.studies.models import Study
+from kinesics_web.coding.models import Codebook
 
 
 def warm_up() -> None:
     """A site on which nobody codes a study saves the memory."""
     if Codebook.objects.exists():
         _load()
-        if latest := Coding.objects.order_by("pk").values_list("pk", "proposal__participant__study").last():
-            _read(*latest)
-
-
-@lru_cache(maxsize=1)
-def _read(coding: int, study: int) -> None:
-    """Once for each new coding, as a worker may have imported thousands."""
-    for found in outside_trash(Study).filter(pk=study):
-        read_study(found)
 
 
 @cache

@@ -1,16 +1,18 @@
 """The report on blind work: how far each person is, and how far they agree."""
 
 from collections import defaultdict
+from collections.abc import Hashable
+from functools import lru_cache
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Q
 
 from kinesics_ml.labels.consensus import Agreement, compare
 from kinesics_ml.labels.event import Event
 from kinesics_web.accounts.models import User
 from kinesics_web.annotation import blind, models
-from kinesics_web.annotation.models import Sheet, Stage, name_author
+from kinesics_web.annotation.models import Stage, name_author
 from kinesics_web.annotation.sheets import withheld_from
 from kinesics_web.annotation.values import Shape
 from kinesics_web.datasets.models import Dataset
@@ -58,6 +60,19 @@ class BlindReport(Shape):
     recordings: list[RecordingAgreement]
 
 
+class Version(NamedTuple):
+    """All that the comparison of a finished sheet depends on, besides the labels' names."""
+
+    author: str
+    sheet: int
+    revision: int
+    duration_us: int
+    rate: float
+
+
+Pairs = dict[tuple[str, str], Agreement]
+
+
 class Compared(NamedTuple):
     """One recording's blind work. Scoring thousands takes a while, so a page describes only those that it shows."""
 
@@ -80,24 +95,29 @@ def report_agreement(dataset: Dataset, user: User) -> BlindReport:
 def compare_work(dataset: Dataset, user: User) -> tuple[BlindReport, list[Compared]]:
     """The report without its recordings, and those, the ones to settle first."""
     finished = blind.finished_sheets(dataset).exclude(recording__in=withheld_from(user))
-    work = _read_marks(finished)
+    work: defaultdict[int, list[Version]] = defaultdict(list)
+    fields = ("pk", "revision", "recording__duration_us", "recording__rate")
+    for recording, username, crowd, pk, *rest in finished.values_list(
+        "recording", "annotator__username", "crowd", *fields
+    ):
+        work[recording].append(Version(name_author(pk, username, crowd), pk, *rest))
+    compared = _compare_pairs(dataset, work)
     annotators = _count_work(dataset)
     members = {person.name for person in annotators}
     ready = set(blind.ready_to_settle(dataset, user).order_by().values_list("pk", flat=True))
     assignments = blind.blind_sheets(dataset).exclude(recording__in=withheld_from(user)).order_by("recording")
-    rows = assignments.values_list("recording", "recording__name", "recording__duration_us", "recording__rate")
+    rows = assignments.values_list("recording", "recording__name")
     counts = {"assigned": Count("pk"), "unsettled": Count("pk", filter=~Q(stage=Stage.SETTLED))}
 
     pairs: defaultdict[tuple[str, str], list[Agreement]] = defaultdict(list)
     of_crowd: list[Agreement] = []
     recordings = []
-    for pk, name, duration_us, rate, assigned, unsettled in rows.annotate(**counts):
+    for pk, name, assigned, unsettled in rows.annotate(**counts):
         row = {"assigned": assigned, "finished": len(work[pk]), "settled": not unsettled, "ready": pk in ready}
-        parts = []
-        for first, second in combinations(sorted(work[pk]), 2):
-            parts.append(pair := compare(work[pk][first], work[pk][second], duration_us, rate))
+        for names, pair in compared.get(pk, {}).items():
             # A crowd has thousands of pairs, each with next to nothing in common.
-            (pairs[first, second] if {first, second} <= members else of_crowd).append(pair)
+            (pairs[names] if members.issuperset(names) else of_crowd).append(pair)
+        parts = list(compared.get(pk, {}).values())
         recordings.append(Compared({"id": pk, "name": name, **row}, _add_up(parts) if parts else None))
 
     totals = {names: _add_up(parts) for names, parts in sorted(pairs.items())}
@@ -112,18 +132,36 @@ def compare_work(dataset: Dataset, user: User) -> tuple[BlindReport, list[Compar
     return report, sorted(recordings, key=Compared.urgency)
 
 
-def _read_marks(sheets: QuerySet[Sheet]) -> defaultdict[int, dict[str, list[Event]]]:
-    """As `blind.read_work`, with only what agreement rests on: work that has no counterpart stays empty."""
-    work: defaultdict[int, dict[str, list[Event]]] = defaultdict(dict)
-    marks: dict[int, list[Event]] = {}
-    listed = list(sheets.values_list("pk", "recording", "annotator__username", "crowd"))
-    for pk, recording, username, crowd in listed:
-        marks[pk] = work[recording][name_author(pk, username, crowd)] = []
-    for batch in in_batches(pk for pk, recording, *_ in listed if len(work[recording]) > 1):
+def _compare_pairs(dataset: Dataset, work: dict[int, list[Version]]) -> dict[int, Pairs]:
+    """By recording. Settling returns here after each one, so only work that has changed is read and compared again."""
+    kept = _kept_pairs(dataset.pk, dataset.created_at, tuple(dataset.labels.values_list("pk", "name")))
+    keys = {pk: tuple(sorted(versions)) for pk, versions in work.items() if len(versions) > 1}
+    found = {pk: pairs for pk, key in keys.items() if (pairs := kept.get(key))}
+    fresh = {pk: key for pk, key in keys.items() if pk not in found}
+    marks = _read_marks([version.sheet for key in fresh.values() for version in key])
+    for pk, key in fresh.items():
+        found[pk] = {
+            (one.author, two.author): compare(marks[one.sheet], marks[two.sheet], one.duration_us, one.rate)
+            for one, two in combinations(key, 2)
+        }
+    kept.clear()
+    kept.update({keys[pk]: pairs for pk, pairs in found.items()})
+    return found
+
+
+@lru_cache(maxsize=2)
+def _kept_pairs(*_: Hashable) -> dict[tuple[Version, ...], Pairs]:
+    return {}
+
+
+def _read_marks(sheets: list[int]) -> defaultdict[int, list[Event]]:
+    """As `blind.read_work`, with only what agreement rests on, which takes a fifth of the time."""
+    marks = defaultdict(list)
+    for batch in in_batches(sheets):
         rows = models.Event.objects.filter(sheet__in=batch).order_by()
         for start_us, end_us, label, sheet in sorted(rows.values_list("start_us", "end_us", "label__name", "sheet")):
             marks[sheet].append(Event(label, start_us, end_us))
-    return work
+    return marks
 
 
 def _scores(agreement: Agreement) -> dict[str, float | None]:
