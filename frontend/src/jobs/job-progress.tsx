@@ -1,7 +1,7 @@
 // <job-progress job="12" controls log then="reload|open">. Each update bubbles up as a "job" event.
 import { render } from "preact";
-import { api, explain } from "../shell/api";
-import { toast } from "../shell/toast";
+import { api } from "../shell/api";
+import { attempt } from "../shell/requests";
 import { percent, roughly } from "../shell/wording";
 import { followJob, type Job } from "./follow";
 
@@ -23,7 +23,7 @@ async function untilStaying(): Promise<void> {
 
 class JobProgress extends HTMLElement {
   connectedCallback(): void {
-    this.follow().catch((error) => toast(explain(error), "error"));
+    void attempt(() => this.follow());
   }
 
   private async follow(): Promise<void> {
@@ -35,12 +35,10 @@ class JobProgress extends HTMLElement {
   }
 
   private async act(job: Job, action: "cancel" | "retry"): Promise<void> {
-    try {
+    await attempt(async () => {
       this.show(await api<Job>("POST", `/api/jobs/${job.id}/${action}/`));
       if (action === "retry") await this.follow();
-    } catch (error) {
-      toast(explain(error), "error");
-    }
+    });
   }
 
   private show(job: Job): void {

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import median
-from typing import Any
 
 from kinesics_ml.evaluation.metrics import pair_events
 from kinesics_ml.labels.event import MICROSECONDS, Event
@@ -24,9 +23,9 @@ class Agreement:
     ends_us: list[int] = field(default_factory=list)
 
     def add(self, other: "Agreement") -> None:
-        _add_counts(self.matched, other.matched)
-        _add_counts(self.marked, other.marked)
-        _add_counts(self.frames, other.frames)
+        self.matched.update(other.matched)  # += would walk through all that is there already
+        self.marked.update(other.marked)
+        self.frames.update(other.frames)
         self.starts_us += other.starts_us
         self.ends_us += other.ends_us
 
@@ -101,11 +100,6 @@ def overlap(a: Event, b: Event) -> float:
     """Intersection over union."""
     shared = min(a.end_us, b.end_us) - max(a.start_us, b.start_us)
     return max(shared, 0) / (max(a.end_us, b.end_us) - min(a.start_us, b.start_us))
-
-
-def _add_counts(total: Counter[Any], more: Counter[Any]) -> None:
-    for key, count in more.items():  # twice as fast as `update`, for thousands of small counters
-        total[key] = total.get(key, 0) + count
 
 
 def _by_centre(events: Sequence[Event]) -> list[Event]:

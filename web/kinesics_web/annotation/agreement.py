@@ -114,11 +114,11 @@ def compare_work(dataset: Dataset, user: User) -> tuple[BlindReport, list[Compar
     recordings = []
     for pk, name, assigned, unsettled in rows.annotate(**counts):
         row = {"assigned": assigned, "finished": len(work[pk]), "settled": not unsettled, "ready": pk in ready}
-        for names, pair in compared.get(pk, {}).items():
+        here = compared.get(pk, {})
+        for names, pair in here.items():
             # A crowd has thousands of pairs, each with next to nothing in common.
             (pairs[names] if members.issuperset(names) else of_crowd).append(pair)
-        parts = list(compared.get(pk, {}).values())
-        recordings.append(Compared({"id": pk, "name": name, **row}, _add_up(parts) if parts else None))
+        recordings.append(Compared({"id": pk, "name": name, **row}, _add_up(list(here.values())) if here else None))
 
     totals = {names: _add_up(parts) for names, parts in sorted(pairs.items())}
     overall = _add_up([*totals.values(), *of_crowd])
